@@ -5,6 +5,7 @@ use std::process::{Command, exit};
 use std::{env, fs};
 
 use wasm_encoder::{ComponentSection, CustomSection};
+use wasmtime::{OptLevel, RegallocAlgorithm};
 use wit_component::{ComponentEncoder, DecodedWasm};
 use wit_parser::{PackageMetadata, Resolve, WorldItem};
 
@@ -107,6 +108,9 @@ fn precompile(component: &[u8]) -> Result<Vec<u8>> {
     if target.starts_with("x86_64") {
         // SAFETY: wasmtime checks the processor for these before it loads the code.
         unsafe { config.cranelift_flag_enable("x86-64-v2") };
+    }
+    if env::var("OPT_LEVEL")? == "0" {
+        config.cranelift_opt_level(OptLevel::None).cranelift_regalloc_algorithm(RegallocAlgorithm::SinglePass);
     }
     Ok(wasmtime::Engine::new(&config)?.precompile_component(component)?)
 }
