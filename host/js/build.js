@@ -1,6 +1,7 @@
 // Builds dist/ from a bare checkout: installs the tools, builds the component, transpiles it and compiles src/.
 // With --check it only type-checks, against the WIT, and needs no Rust.
-// DRAWKNIFE_COMPONENT names a ready drawknife-hosted.wasm to use instead of building one.
+// DRAWKNIFE_BIN names a ready drawknife command to take the component from, instead of building one.
+// DRAWKNIFE_COMPONENT names a ready drawknife-hosted.wasm.
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import { tmpdir } from "node:os";
@@ -29,7 +30,7 @@ function component() {
   if (process.env.DRAWKNIFE_COMPONENT) return fs.readFileSync(process.env.DRAWKNIFE_COMPONENT);
   const folder = fs.mkdtempSync(path.join(tmpdir(), "drawknife-"));
   try {
-    run(path.join(repo, "scripts/run"), ["export", folder, "--hosted"]);
+    run(process.env.DRAWKNIFE_BIN || path.join(repo, "scripts/run"), ["export", folder, "--hosted"]);
     return fs.readFileSync(path.join(folder, "drawknife-hosted.wasm"));
   } finally {
     fs.rmSync(folder, { recursive: true });
