@@ -6,6 +6,7 @@
 //! one function saves. Every failure is a `refusal`, put into the dialect's words in one place.
 
 mod dialects;
+mod imports;
 mod protocol;
 mod refusal;
 mod search;
@@ -14,11 +15,11 @@ mod tools;
 mod workspace;
 
 pub use drawknife_text as text;
+pub use imports::{Imports, Staging};
 pub use protocol::{Format, Image, Reply, Role};
 pub use session::{Session, Settings, Shell};
 pub use tools::shell::{BashOptions, JobOptions};
 pub use tools::{Edited, Written};
-pub use workspace::Staging;
 
 pub use bindings::wasi;
 

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use serde_json::Value;
 
+use crate::Staging;
 use crate::dialects::{self, Dialect};
 use crate::protocol::{self, Args, Format, Names, Reply, Role, Tool};
 use crate::refusal::Refusal;
@@ -11,7 +12,7 @@ use crate::search::{Piece, Search};
 use crate::text::clip;
 use crate::tools::shell::{self, BashOptions, JobOptions};
 use crate::tools::{self, Edited, Written};
-use crate::workspace::{Staging, Stamps, Workspace};
+use crate::workspace::{Stamps, Workspace};
 
 /// The operator's choices. `wit/agent.wit` describes them.
 #[derive(Default)]

@@ -15,7 +15,7 @@ use crate::text::{self, excerpt, plural};
 use crate::tools::edit::{EDIT, check_no_nul};
 use crate::tools::write::{self, CONTENT};
 use crate::tools::{grep::GREP, multi_edit, read::READ, shell::JOB};
-use crate::workspace::Plan;
+use crate::workspace::Draft;
 
 const OPERATION: &[Parameter] = &[
     Parameter::required("op", Type::Choice(&["replace", "insert_after", "write"])),
@@ -57,23 +57,23 @@ fn edit(session: &mut Session, args: Args, _: &Names) -> Result<Reply, Refusal> 
         check_content(only.text("content"))?;
         return Ok(write::write_file(session, path, only.text("content"))?.text.into());
     }
-    let mut plan = Plan::begin(&mut session.workspace, [path])?;
-    let draft = plan.edit(path)?;
-    let file = File::new(plan.bytes(&draft), &draft.path);
+    let mut draft = Draft::begin(&mut session.workspace, [path])?;
+    let document = draft.edit(path)?;
+    let file = File::new(draft.bytes(&document), &document.path);
     let mut edits: Vec<_> =
         (1..).zip(multi_edit::each(&operations, |operation, _| file.line_edit(operation))?).collect();
     // The sort is stable, so insertions at one point keep their order.
     edits.sort_by_key(|(_, edit)| (edit.range.start, edit.range.end));
     if let Some([(first, _), (second, _)]) = edits.windows(2).find(|pair| clash(&pair[0].1.range, &pair[1].1.range)) {
-        return Err(Refusal::about(&draft.path, PathProblem::Overlap { first: *first, second: *second }));
+        return Err(Refusal::about(&document.path, PathProblem::Overlap { first: *first, second: *second }));
     }
 
     let edits: Vec<LineEdit> = edits.into_iter().map(|(_, edit)| edit).collect();
-    let content = plan.spliced(&draft, splice::by_lines(plan.bytes(&draft), &edits))?;
-    let fresh = File::new(&content, &draft.path).around_changes(&edits, session.budget);
-    plan.set(&draft, content)?;
-    plan.save()?;
-    Ok(format!("[edited {}: applied {}]\n{fresh}", draft.path, plural(edits.len(), "edit")).into())
+    let content = draft.spliced(&document, splice::by_lines(draft.bytes(&document), &edits))?;
+    let fresh = File::new(&content, &document.path).around_changes(&edits, session.budget);
+    draft.set(&document, content)?;
+    draft.commit()?;
+    Ok(format!("[edited {}: applied {}]\n{fresh}", document.path, plural(edits.len(), "edit")).into())
 }
 
 /// Whether `second`, which does not start earlier, overlaps `first` or is an insertion at its start.

@@ -9,7 +9,7 @@ use crate::text::notebook::Notebook;
 use crate::text::{clip, excerpt};
 use crate::tools::PATH;
 use crate::tools::write::CONTENT;
-use crate::workspace::Plan;
+use crate::workspace::Draft;
 
 const MOST_IDS_LISTED: usize = 50;
 
@@ -32,11 +32,12 @@ pub const NOTEBOOK_EDIT: Tool = Tool {
 
 fn run(session: &mut Session, args: Args, _: &Names) -> Result<Reply, Refusal> {
     let (mode, source) = (args.text("edit_mode"), args.text("content"));
-    let mut plan = Plan::begin(&mut session.workspace, [args.text("path")])?;
-    let draft = plan.edit(args.text("path"))?;
-    let bytes = plan.bytes(&draft);
-    let notebook = Notebook::parse(bytes).map_err(|why| Refusal::about(&draft.path, PathProblem::NotNotebook(why)))?;
-    let cell = args.optional_text("cell_id").map(|id| one_cell(&notebook, id, &draft.path)).transpose()?;
+    let mut draft = Draft::begin(&mut session.workspace, [args.text("path")])?;
+    let document = draft.edit(args.text("path"))?;
+    let bytes = draft.bytes(&document);
+    let notebook =
+        Notebook::parse(bytes).map_err(|why| Refusal::about(&document.path, PathProblem::NotNotebook(why)))?;
+    let cell = args.optional_text("cell_id").map(|id| one_cell(&notebook, id, &document.path)).transpose()?;
 
     let (splice, id, cell_type, old_source) = if mode == "insert" {
         let cell_type =
@@ -67,9 +68,9 @@ fn run(session: &mut Session, args: Args, _: &Names) -> Result<Reply, Refusal> {
         "old_source": short(&old_source),
         "new_source": short(if mode == "delete" { "" } else { source }),
     });
-    let content = plan.spliced(&draft, [splice])?;
-    plan.set(&draft, content)?;
-    plan.save()?;
+    let content = draft.spliced(&document, [splice])?;
+    draft.set(&document, content)?;
+    draft.commit()?;
     Ok(result.to_string().into())
 }
 

@@ -14,7 +14,7 @@ use crate::tools::read::{LINES, OFFSET, READ};
 use crate::tools::shell::{BASH, COMMAND, TIMEOUT};
 use crate::tools::write::{self, WRITE};
 use crate::tools::{FOLDER, LIMIT, PATH, ls::LS, multi_edit};
-use crate::workspace::Plan;
+use crate::workspace::Draft;
 
 const OLD: Parameter = OLD_TEXT.named("oldText");
 const NEW: Parameter = NEW_TEXT.named("newText");
@@ -74,10 +74,10 @@ fn batch(session: &mut Session, args: Args, _: &Names) -> Result<Reply, Refusal>
         (false, false) => {}
         _ => return Err(Refusal::Rule("<old_text> and <new_text> go together; send both")),
     }
-    let mut plan = Plan::begin(&mut session.workspace, [args.text("path")])?;
-    let draft = plan.edit(args.text("path"))?;
+    let mut draft = Draft::begin(&mut session.workspace, [args.text("path")])?;
+    let document = draft.edit(args.text("path"))?;
     let found = multi_edit::each(&edits, |one, explain| {
-        let matches = edit::find(plan.bytes(&draft), &draft.path, edit::replacement(one)?, explain)?;
+        let matches = edit::find(draft.bytes(&document), &document.path, edit::replacement(one)?, explain)?;
         Ok(matches
             .splices()
             .map(|splice| Splice { text: splice.text.into_owned().into(), ..splice })
@@ -87,13 +87,14 @@ fn batch(session: &mut Session, args: Args, _: &Names) -> Result<Reply, Refusal>
     splices.sort_by_key(|(_, splice)| splice.range.start);
     if let Some([(first, _), (second, _)]) = splices.windows(2).find(|pair| pair[0].1.range.end > pair[1].1.range.start)
     {
-        return Err(Refusal::about(&draft.path, PathProblem::Overlap { first: *first, second: *second }));
+        return Err(Refusal::about(&document.path, PathProblem::Overlap { first: *first, second: *second }));
     }
-    let content = plan.spliced(&draft, splices.into_iter().map(|(_, splice)| splice))?;
-    if content.len() == plan.bytes(&draft).len() && common_prefix(&content, plan.bytes(&draft)) == content.len() {
+    let content = draft.spliced(&document, splices.into_iter().map(|(_, splice)| splice))?;
+    if content.len() == draft.bytes(&document).len() && common_prefix(&content, draft.bytes(&document)) == content.len()
+    {
         return Err(Refusal::Rule("together these edits leave the file the same; check each <new_text>"));
     }
-    plan.set(&draft, content)?;
-    plan.save()?;
-    Ok(format!("Successfully replaced {} in {}", plural(edits.len(), "block"), draft.path).into())
+    draft.set(&document, content)?;
+    draft.commit()?;
+    Ok(format!("Successfully replaced {} in {}", plural(edits.len(), "block"), document.path).into())
 }

@@ -7,7 +7,7 @@ use crate::protocol::{Args, Names, Parameter, Reply, Role, Tool, Type};
 use crate::refusal::{PathProblem, Refusal};
 use crate::text::patch::{self, Hunk, Section};
 use crate::text::{hunks, splice};
-use crate::workspace::Plan;
+use crate::workspace::Draft;
 
 const MOST_STEPS: usize = 10_000;
 
@@ -43,30 +43,30 @@ fn run(session: &mut Session, args: Args, _: &Names) -> Result<Reply, Refusal> {
         Section::Update { path, move_to, .. } => [Some(path), move_to],
     });
 
-    let mut plan = Plan::begin(&mut session.workspace, paths.flatten())?;
+    let mut draft = Draft::begin(&mut session.workspace, paths.flatten())?;
     let [mut added, mut modified, mut deleted] = [const { Vec::new() }; 3];
     for section in &sections {
         match section {
-            Section::Add { path, content } => added.push(format!("A {}", plan.write(path, content)?.path)),
-            Section::Delete { path } => deleted.push(format!("D {}", plan.remove(path)?)),
+            Section::Add { path, content } => added.push(format!("A {}", draft.write(path, content)?.path)),
+            Section::Delete { path } => deleted.push(format!("D {}", draft.remove(path)?)),
             Section::Update { path, move_to, hunks } => {
-                let updated = if hunks.is_empty() { String::new() } else { update(&mut plan, path, hunks)? };
-                modified.push(format!("M {}", move_to.map_or(Ok(updated), |to| plan.rename(path, to))?));
+                let updated = if hunks.is_empty() { String::new() } else { update(&mut draft, path, hunks)? };
+                modified.push(format!("M {}", move_to.map_or(Ok(updated), |to| draft.rename(path, to))?));
             }
         }
     }
-    plan.save()?;
+    draft.commit()?;
     Ok(line_per_file([vec!["Success. These files changed:".into()], added, modified, deleted].concat(), session.budget)
         .into())
 }
 
 /// Gives the file's path.
-fn update(plan: &mut Plan, path: &str, hunks: &[Hunk]) -> Result<String, Refusal> {
-    let draft = plan.edit(path)?;
-    let bytes = plan.bytes(&draft);
+fn update(draft: &mut Draft, path: &str, hunks: &[Hunk]) -> Result<String, Refusal> {
+    let document = draft.edit(path)?;
+    let bytes = draft.bytes(&document);
     let edits = hunks::place(bytes, hunks)
-        .map_err(|misplaced| Refusal::about(&draft.path, PathProblem::Hunk(misplaced.into())))?;
-    let content = plan.spliced(&draft, splice::by_lines(bytes, &edits))?;
-    plan.set(&draft, content)?;
-    Ok(draft.path)
+        .map_err(|misplaced| Refusal::about(&document.path, PathProblem::Hunk(misplaced.into())))?;
+    let content = draft.spliced(&document, splice::by_lines(bytes, &edits))?;
+    draft.set(&document, content)?;
+    Ok(document.path)
 }

@@ -6,7 +6,7 @@ use crate::protocol::{Args, Parameter, Role, Tool, Type, fit};
 use crate::refusal::{PathProblem, Refusal};
 use crate::text::matching::{self, Matches, Mismatch, Replacement};
 use crate::text::{self, lines, nearest, plural, splice};
-use crate::workspace::{Draft, Plan};
+use crate::workspace::{Document, Draft};
 
 pub const OLD_TEXT: Parameter = Parameter::required("old_text", Type::Text);
 pub const NEW_TEXT: Parameter = Parameter::required("new_text", Type::Text);
@@ -44,14 +44,14 @@ pub fn edit(session: &mut Session, args: Args) -> Result<Edited, Refusal> {
         return insert(session, path, after, new);
     }
     let request = replacement(args)?;
-    let mut plan = Plan::begin(&mut session.workspace, [path])?;
-    let draft = plan.edit(path)?;
-    let (count, line) = replace(&mut plan, &draft, request, true)?;
-    plan.save()?;
+    let mut draft = Draft::begin(&mut session.workspace, [path])?;
+    let document = draft.edit(path)?;
+    let (count, line) = replace(&mut draft, &document, request, true)?;
+    draft.commit()?;
 
     let place = if count == 1 { " at" } else { ", first at" };
-    let text = format!("[edited {}: replaced {}{place} line {line}]", draft.path, plural(count, "occurrence"));
-    Ok(Edited { text: fit(text, session.budget), path: draft.path, replacements: count, line: line as u64 })
+    let text = format!("[edited {}: replaced {}{place} line {line}]", document.path, plural(count, "occurrence"));
+    Ok(Edited { text: fit(text, session.budget), path: document.path, replacements: count, line: line as u64 })
 }
 
 /// Inserts whole lines after line `after`: 0 for the top, -1 for the end.
@@ -62,23 +62,23 @@ pub fn insert(session: &mut Session, path: &str, after: i64, new: &str) -> Resul
         ));
     }
     check_no_nul(new)?;
-    let mut plan = Plan::begin(&mut session.workspace, [path])?;
-    let draft = plan.edit(path)?;
-    let bytes = plan.bytes(&draft);
+    let mut draft = Draft::begin(&mut session.workspace, [path])?;
+    let document = draft.edit(path)?;
+    let bytes = draft.bytes(&document);
     let lines = lines::count(&bytes[text::start(bytes)..]);
     let after = if after == -1 { Some(lines) } else { usize::try_from(after).ok().filter(|&after| after <= lines) };
-    let after = after.ok_or_else(|| Refusal::about(&draft.path, PathProblem::NoSuchLine { lines }))?;
-    let content = plan.spliced(&draft, [splice::insertion(bytes, after, new)])?;
-    plan.set(&draft, content)?;
-    plan.save()?;
+    let after = after.ok_or_else(|| Refusal::about(&document.path, PathProblem::NoSuchLine { lines }))?;
+    let content = draft.spliced(&document, [splice::insertion(bytes, after, new)])?;
+    draft.set(&document, content)?;
+    draft.commit()?;
 
     let text = format!(
         "[edited {}: inserted {} at line {}]",
-        draft.path,
+        document.path,
         plural(lines::count(new.as_bytes()), "line"),
         after + 1
     );
-    Ok(Edited { text: fit(text, session.budget), path: draft.path, replacements: 0, line: after as u64 + 1 })
+    Ok(Edited { text: fit(text, session.budget), path: document.path, replacements: 0, line: after as u64 + 1 })
 }
 
 /// The replacement that these arguments ask for, if it could change anything.
@@ -104,12 +104,17 @@ pub fn check_no_nul(text: &str) -> Result<(), Refusal> {
     }
 }
 
-/// Changes the draft. Gives the number of replacements and the first one's line.
-pub fn replace(plan: &mut Plan, draft: &Draft, request: Replacement, explain: bool) -> Result<(u64, usize), Refusal> {
-    let (matches, mut count) = (find(plan.bytes(draft), &draft.path, request, explain)?, 0);
+/// Changes the document. Gives the number of replacements and the first one's line.
+pub fn replace(
+    draft: &mut Draft,
+    document: &Document,
+    request: Replacement,
+    explain: bool,
+) -> Result<(u64, usize), Refusal> {
+    let (matches, mut count) = (find(draft.bytes(document), &document.path, request, explain)?, 0);
     let line = matches.first_line();
-    let content = plan.spliced(draft, matches.splices().inspect(|_| count += 1))?;
-    plan.set(draft, content)?;
+    let content = draft.spliced(document, matches.splices().inspect(|_| count += 1))?;
+    draft.set(document, content)?;
     Ok((count, line))
 }
 

@@ -8,7 +8,7 @@ use crate::Session;
 use crate::protocol::{Args, NOTE_BYTES, Names, Parameter, Reply, Role, Tool, Type};
 use crate::refusal::Refusal;
 use crate::text::plural;
-use crate::workspace::Plan;
+use crate::workspace::Draft;
 
 const MOST_EDITS: usize = 10_000;
 /// Later misses are named without their nearest lines, which take time to find.
@@ -28,16 +28,16 @@ pub const MULTI_EDIT: Tool = Tool {
 
 fn run(session: &mut Session, args: Args, _: &Names) -> Result<Reply, Refusal> {
     let edits = args.list("edits");
-    let mut plan = Plan::begin(&mut session.workspace, edits.iter().map(|edit| edit.text("path")))?;
+    let mut draft = Draft::begin(&mut session.workspace, edits.iter().map(|edit| edit.text("path")))?;
     let changes = each(&edits, |edit, explain| {
-        let (request, draft) = (edit::replacement(edit)?, plan.edit(edit.text("path"))?);
-        Ok((edit::replace(&mut plan, &draft, request, explain)?.0, draft))
+        let (request, document) = (edit::replacement(edit)?, draft.edit(edit.text("path"))?);
+        Ok((edit::replace(&mut draft, &document, request, explain)?.0, document))
     })?;
-    plan.save()?;
+    draft.commit()?;
 
     let mut files = BTreeMap::new();
-    for (count, draft) in changes {
-        files.entry(draft.index).or_insert((draft.path, 0)).1 += count;
+    for (count, document) in changes {
+        files.entry(document.index).or_insert((document.path, 0)).1 += count;
     }
     let lines =
         files.values().map(|(path, count)| format!("[edited {path}: replaced {}]", plural(count, "occurrence")));

@@ -5,7 +5,7 @@ use crate::Session;
 use crate::protocol::{Args, Parameter, Role, Tool, Type, fit};
 use crate::refusal::{PathProblem, Refusal};
 use crate::text::plural;
-use crate::workspace::Plan;
+use crate::workspace::Draft;
 
 pub const CONTENT: Parameter = Parameter::required("content", Type::Text);
 
@@ -41,9 +41,9 @@ pub fn write(session: &mut Session, args: Args) -> Result<Written, Refusal> {
 }
 
 pub fn write_file(session: &mut Session, path: &str, content: &str) -> Result<Written, Refusal> {
-    let mut plan = Plan::begin(&mut session.workspace, [path])?;
-    let old = plan.write(path, content)?;
-    plan.save()?;
+    let mut draft = Draft::begin(&mut session.workspace, [path])?;
+    let old = draft.write(path, content)?;
+    draft.commit()?;
 
     let losses = [
         (old.lost_crlf, "\n[the old file had CRLF line endings; the new one has none]"),

@@ -1,44 +1,27 @@
 //! The only code that calls WASI: resolve, read, walk, lock and save.
 
-mod ignore;
-mod in_place;
-mod journal;
-mod lock;
-mod locks;
-mod original;
-mod place;
-mod plan;
-mod reader;
-mod resolve;
-mod save;
-mod stamps;
-mod utf16;
+mod commit;
+mod draft;
+mod fs;
+mod open;
+mod paths;
 mod walk;
 
 use std::rc::Rc;
 
-pub use lock::{BLOCKED, BUSY};
-pub use place::{Kind, Place, Status};
-pub use plan::{Draft, Plan};
-pub use reader::Reader;
-pub use stamps::{Stamp, Stamps};
+pub use commit::{BLOCKED, BUSY};
+pub use draft::{Document, Draft};
+pub use fs::{Kind, Place, Reader, Status};
+pub use open::stamps::{Stamp, Stamps};
 pub use walk::{Entry, Next, Piece, Skipped, Walk, list};
 
-use crate::Settings;
 use crate::wasi::filesystem::preopens;
-use crate::wasi::filesystem::types::{Descriptor, ErrorCode};
-use place::Root;
+use crate::wasi::filesystem::types::Descriptor;
+use crate::{Imports, Settings};
+use fs::place::Root;
 
 /// Stands for the host's current folder, under which a preopen with a relative name lies.
 const CURRENT_FOLDER: &str = "/$PWD";
-
-/// The host's `staging` import. `wit/staging.wit` describes it.
-#[derive(Clone, Copy)]
-pub struct Staging {
-    pub create: fn(&Descriptor, &str) -> Result<(), ErrorCode>,
-    pub imitate: fn(&Descriptor, &str, &str) -> Result<bool, ErrorCode>,
-    pub commit: fn(),
-}
 
 /// The preopened folders, and the rules for changing what is in them.
 pub struct Workspace {
@@ -47,7 +30,7 @@ pub struct Workspace {
     home: Option<String>,
     read_only: bool,
     atomic: bool,
-    staging: Option<Staging>,
+    imports: Imports,
     pub max_file_bytes: usize,
     pub stamps: Stamps,
 }
@@ -58,7 +41,7 @@ impl Workspace {
         let first = preopens.first().map(|(_, name)| normalize(name)).unwrap_or_default();
         let root = |(folder, name): (Descriptor, String)| {
             let path = normalize(&name);
-            let shown = match resolve::within(&first, &path) {
+            let shown = match paths::within(&first, &path) {
                 Some("") => String::new(),
                 inner => format!("{}/", inner.unwrap_or(&path)),
             };
@@ -70,7 +53,7 @@ impl Workspace {
             home: settings.home.clone(),
             read_only: settings.read_only,
             atomic: settings.atomic,
-            staging: settings.staging,
+            imports: Imports { staging: settings.staging },
             max_file_bytes,
             stamps,
         }

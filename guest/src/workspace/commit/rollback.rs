@@ -2,15 +2,16 @@
 
 use std::ops::Range;
 
-use super::lock::{Lock, beside, lock_of};
+use super::in_place;
+use super::lease::{Lease, beside, lock_of};
 use super::original::Original;
-use super::place::Mark;
-use super::{Kind, Place, in_place};
 use crate::refusal::{PathProblem, Refusal};
 use crate::wasi::filesystem::types::ErrorCode;
+use crate::workspace::fs::place::Mark;
+use crate::workspace::{Kind, Place};
 
 #[derive(Default)]
-pub struct Journal<'a> {
+pub struct Rollback<'a> {
     folders: Vec<Place>,
     done: Vec<Done<'a>>,
 }
@@ -37,7 +38,7 @@ enum Done<'a> {
     },
 }
 
-impl<'a> Journal<'a> {
+impl<'a> Rollback<'a> {
     pub fn make_parents(&mut self, place: &Place) -> Result<(), Refusal> {
         let (mut missing, mut folder) = (Vec::new(), place.parent());
         while !folder.path.is_empty() {
@@ -60,13 +61,13 @@ impl<'a> Journal<'a> {
         Ok(())
     }
 
-    pub fn create(&mut self, staged: &mut Lock, place: &'a Place) -> Result<(), ErrorCode> {
+    pub fn create(&mut self, staged: &mut Lease, place: &'a Place) -> Result<(), ErrorCode> {
         staged.publish(place, false)?;
         self.done.push(Done::Created { place, left: staged.mark });
         Ok(())
     }
 
-    pub fn replace(&mut self, staged: &mut Lock, place: &'a Place, may_undo: bool) -> Result<(), ErrorCode> {
+    pub fn replace(&mut self, staged: &mut Lease, place: &'a Place, may_undo: bool) -> Result<(), ErrorCode> {
         if !may_undo {
             return staged.publish(place, true);
         }
@@ -83,9 +84,9 @@ impl<'a> Journal<'a> {
 
     /// `over` says that a file is at `to`. Otherwise one that has appeared there is not replaced.
     pub fn rename(&mut self, from: &'a Place, to: &'a Place, over: bool) -> Result<(), Refusal> {
-        let rename = |journal: &mut Journal<'a>| {
+        let rename = |rollback: &mut Rollback<'a>| {
             if over {
-                return journal.keeping_old(to, journal.free_backup(to)?, None, || from.rename(to));
+                return rollback.keeping_old(to, rollback.free_backup(to)?, None, || from.rename(to));
             }
             // Where case is ignored, `to` may be `from` by another spelling.
             if to.status()?.is_some() && to.identity()? != from.identity()? {

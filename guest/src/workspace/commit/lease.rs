@@ -6,10 +6,12 @@
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::place::{Mark, nanoseconds, sync, write_all};
-use super::{Place, Staging};
+use crate::Staging;
 use crate::wasi::clocks::{monotonic_clock, wall_clock};
 use crate::wasi::filesystem::types::{Descriptor, DescriptorFlags, ErrorCode, OpenFlags};
+use crate::workspace::Place;
+use crate::workspace::fs::SUFFIX;
+use crate::workspace::fs::place::{Mark, nanoseconds, sync, write_all};
 
 /// The error when another process holds the lock, or has taken it over.
 pub const BUSY: ErrorCode = ErrorCode::WouldBlock;
@@ -20,7 +22,6 @@ pub const MILLISECOND: u64 = 1_000_000;
 /// A lock that has not changed for this long was left by a crash.
 const STALE: u64 = 3000 * MILLISECOND;
 const PATIENCE: u64 = 8000 * MILLISECOND;
-const SUFFIX: &str = ".drawknife";
 
 /// The lock's name beside `target`.
 pub fn lock_of(target: &Place) -> Place {
@@ -35,17 +36,12 @@ pub fn beside(lock: &Place, purpose: &str) -> Place {
     lock.at(&format!("{}~{purpose}", lock.path))
 }
 
-pub fn is_temporary(name: &str) -> bool {
-    let parts = name.strip_prefix('.').and_then(|name| name.rsplit_once(SUFFIX));
-    parts.is_some_and(|(_, purpose)| purpose.is_empty() || purpose.starts_with('~'))
-}
-
 /// The name from which a staged file with this mark is renamed into place.
 fn last_name(lock: &Place, mark: Mark) -> Place {
     beside(lock, &format!("{:08x}", xxh3_64(format!("{mark:?}").as_bytes()) as u32))
 }
 
-pub struct Lock {
+pub struct Lease {
     pub place: Place,
     /// As it was when we last touched it.
     pub mark: Option<Mark>,
@@ -53,9 +49,9 @@ pub struct Lock {
     published: bool,
 }
 
-impl Lock {
+impl Lease {
     /// Waits for its turn. `took_over` says whether this call has cleared a stale lock before.
-    pub fn take(place: Place, staging: Option<Staging>, took_over: &mut bool) -> Result<Lock, ErrorCode> {
+    pub fn take(place: Place, staging: Option<Staging>, took_over: &mut bool) -> Result<Lease, ErrorCode> {
         let create = || match staging {
             Some(staging) => (staging.create)(&place.parent().open_folder()?, place.name()),
             None => place.open(OpenFlags::CREATE | OpenFlags::EXCLUSIVE, DescriptorFlags::WRITE).map(drop),
@@ -85,7 +81,7 @@ impl Lock {
             };
             monotonic_clock::subscribe_duration(pause).block();
         }
-        let mut lock = Lock { place, mark: None, published: false };
+        let mut lock = Lease { place, mark: None, published: false };
         lock.mark = lock.place.mark()?;
         Ok(lock)
     }
@@ -139,7 +135,7 @@ impl Lock {
     fn change(&mut self, change: impl FnOnce(&Descriptor, u64) -> Result<(), ErrorCode>) -> Result<(), ErrorCode> {
         let opened = self.place.open(OpenFlags::empty(), DescriptorFlags::WRITE);
         let file = opened.map_err(|error| if error == ErrorCode::NoEntry { BUSY } else { error })?;
-        let mark = || file.stat().map(|stat| super::Status::from(stat).mark());
+        let mark = || file.stat().map(|stat| crate::workspace::Status::from(stat).mark());
         let (size, _) = Some(mark()?).filter(|&mark| Some(mark) == self.mark).ok_or(BUSY)?;
         self.mark = None;
         let changed = change(&file, size);
@@ -153,7 +149,7 @@ fn clear(lock: &Place, mark: Mark) -> Result<(), ErrorCode> {
     [lock.clone(), last_name(lock, mark), beside(lock, "old")].iter().try_for_each(Place::remove)
 }
 
-impl Drop for Lock {
+impl Drop for Lease {
     fn drop(&mut self) {
         let is_ours = match self.place.status() {
             // Once published, it changes with the file.

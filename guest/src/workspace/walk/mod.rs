@@ -3,13 +3,15 @@
 //! It works in short steps. A step leaves what it did not reach as [`Piece`]s, which any instance
 //! can take up. So a walk needs few descriptors and little stack, however deep the tree.
 
+mod ignore;
+
 use serde::{Deserialize, Serialize};
 
-use super::ignore::Rules;
-use super::lock::is_temporary;
-use super::place::open_folder_in;
-use super::{Kind, Place, Reader};
+use self::ignore::Rules;
+use super::fs::is_temporary;
 use crate::wasi::filesystem::types::{Descriptor, ErrorCode};
+use crate::workspace::fs::place::open_folder_in;
+use crate::workspace::{Kind, Place, Reader};
 
 /// The work of one step, in units of one entry looked at.
 const STEP_WORK: u64 = 4000;

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::place::Mark;
-use super::{Place, Status};
+use crate::workspace::fs::place::Mark;
+use crate::workspace::{Place, Status};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stamp {
@@ -51,7 +51,7 @@ impl Stamps {
         self.by_path.remove(&place.absolute());
     }
 
-    pub(super) fn knowledge(&self, place: &Place, current: impl FnOnce() -> Stamp) -> Knowledge {
+    pub(in crate::workspace) fn knowledge(&self, place: &Place, current: impl FnOnce() -> Stamp) -> Knowledge {
         match self.by_path.get(&place.absolute()) {
             Some(&noted) if noted != current() => Knowledge::Outdated,
             None if self.read_before_write => Knowledge::Unread,

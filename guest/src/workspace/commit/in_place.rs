@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use super::Reader;
 use super::original::Original;
-use super::place::{sync, write_all};
 use crate::text::common_prefix;
 use crate::wasi::filesystem::types::ErrorCode;
+use crate::workspace::Reader;
+use crate::workspace::fs::place::{sync, write_all};
 
 /// Never truncates first. It grows first, so that a full disk fails before an old byte changes.
 /// `touched` is kept to the old bytes that [`restore`] would have to put back.

@@ -28,11 +28,11 @@ impl Reader {
         place.open(OpenFlags::empty(), DescriptorFlags::READ).map(Reader::new)
     }
 
-    pub(super) fn open_in(folder: &Descriptor, path: &str) -> Result<Reader, ErrorCode> {
+    pub(in crate::workspace) fn open_in(folder: &Descriptor, path: &str) -> Result<Reader, ErrorCode> {
         folder.open_at(PathFlags::empty(), path, OpenFlags::empty(), DescriptorFlags::READ).map(Reader::new)
     }
 
-    pub(super) fn new(file: Descriptor) -> Reader {
+    pub(in crate::workspace) fn new(file: Descriptor) -> Reader {
         Reader { file, chunk: Vec::new(), used: 0, offset: 0, ended: false, hasher: None }
     }
 
@@ -93,7 +93,7 @@ impl Reader {
     }
 
     /// Whether the rest of the file is exactly `expected`.
-    pub(super) fn holds(&mut self, mut expected: &[u8]) -> io::Result<bool> {
+    pub(in crate::workspace) fn holds(&mut self, mut expected: &[u8]) -> io::Result<bool> {
         loop {
             let chunk = self.fill_buf()?;
             let length = chunk.len();
@@ -105,7 +105,7 @@ impl Reader {
         }
     }
 
-    pub(super) fn is_utf8(&mut self) -> io::Result<bool> {
+    pub(in crate::workspace) fn is_utf8(&mut self) -> io::Result<bool> {
         loop {
             // Four bytes hold any character, so one that a chunk cut short is whole next time.
             let chunk = self.peek(4)?;

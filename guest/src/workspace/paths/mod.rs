@@ -7,11 +7,11 @@ use std::rc::Rc;
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::place::{open_folder_in, status_in};
-use super::{Kind, Place, Status, Workspace, list};
 use crate::refusal::{PathProblem, Refusal};
 use crate::text::clip;
 use crate::wasi::filesystem::types::{Descriptor, ErrorCode};
+use crate::workspace::fs::place::{open_folder_in, status_in};
+use crate::workspace::{Kind, Place, Status, Workspace, list};
 
 const MOST_LINKS: usize = 40;
 const MOST_PATH_BYTES: usize = 4096;
@@ -63,7 +63,7 @@ impl Workspace {
     }
 
     /// `is_gone` names absolute paths to treat as missing, whatever is on the disk.
-    pub(super) fn resolve_with(
+    pub(in crate::workspace) fn resolve_with(
         &self,
         given: &str,
         follow_last: bool,
@@ -166,7 +166,7 @@ impl Trail {
 }
 
 /// The rest of `path`, if it is `folder` or lies under it.
-pub(super) fn within<'a>(folder: &str, path: &'a str) -> Option<&'a str> {
+pub(in crate::workspace) fn within<'a>(folder: &str, path: &'a str) -> Option<&'a str> {
     let rest = path.strip_prefix(folder)?;
     if rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
 }

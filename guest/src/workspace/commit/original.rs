@@ -1,9 +1,9 @@
 //! A file as it was when a plan loaded it, and the checks that it is still so.
 
-use super::locks::Locks;
-use super::{Place, Reader, Stamp, Status};
+use super::leases::Leases;
 use crate::refusal::{PathProblem, Refusal};
 use crate::wasi::filesystem::types::ErrorCode;
+use crate::workspace::{Place, Reader, Stamp, Status};
 
 pub struct Original {
     pub place: Place,
@@ -15,13 +15,13 @@ pub struct Original {
 
 impl Original {
     /// Reads up to `cap` bytes of a file whose lock is held.
-    pub fn load(place: &Place, identity: u128, cap: usize, locks: &mut Locks) -> Result<Original, Refusal> {
+    pub fn load(place: &Place, identity: u128, cap: usize, leases: &mut Leases) -> Result<Original, Refusal> {
         let failed = |error| place.failed(error);
         // Opened for writing, so that a file the user may not write is refused although a rename would work.
         let file = place.open_to_change().map_err(failed)?;
         let mut status = Status::from(file.stat().map_err(failed)?);
         if status.links > 1 {
-            locks.take_shared(place, identity).map_err(failed)?;
+            leases.take_shared(place, identity).map_err(failed)?;
             status = file.stat().map_err(failed)?.into();
         }
         let bytes = Reader::new(file).take_bytes(status.size, cap).map_err(|error| place.unreadable(error))?;

@@ -1,69 +1,73 @@
 //! The one function that changes files: stage all, check all, commit all, and undo on failure.
 
-use super::journal::Journal;
-use super::lock::Lock;
-use super::locks::Locks;
-use super::original::Original;
-use super::plan::{File, Move, Plan};
-use super::stamps::Knowledge;
-use super::{Place, Stamp, Workspace};
+mod change_set;
+mod in_place;
+mod lease;
+mod leases;
+mod original;
+mod rollback;
+
+pub use change_set::{ChangeSet, FileChange, Move};
+pub use lease::{BLOCKED, BUSY};
+pub use leases::Leases;
+pub use original::Original;
+
+use super::{Place, Workspace};
 use crate::refusal::{PathProblem, Refusal};
 use crate::wasi::filesystem::types::ErrorCode;
+use lease::Lease;
+use rollback::Rollback;
 
-impl Plan<'_> {
-    pub fn save(mut self) -> Result<(), Refusal> {
-        if let Some(staging) = self.workspace.staging {
+impl Workspace {
+    pub(super) fn commit(&mut self, changes: ChangeSet) -> Result<(), Refusal> {
+        let ChangeSet { files, names, moves, mut leases } = changes;
+        if let Some(staging) = self.imports.staging {
             (staging.commit)();
         }
-        let mut save = Save { workspace: self.workspace, locks: &mut self.locks, journal: Journal::default() };
-        let named = self.names.values().filter_map(|(place, file)| Some((place, &self.files[(*file)?])));
-        if let Err(cause) = save.run(&self.files, named.collect(), &self.moves) {
-            let journal = save.journal;
-            let unrestored = journal.undo_files();
+        let mut save = Save { workspace: self, leases: &mut leases, rollback: Rollback::default() };
+        let named = names.values().filter_map(|(place, file)| Some((place, &files[(*file)?])));
+        if let Err(cause) = save.run(&files, named.collect(), &moves) {
+            let rollback = save.rollback;
+            let unrestored = rollback.undo_files();
             // A folder can go only after the staging files in it.
-            drop(self.locks);
-            journal.undo_folders();
+            drop(leases);
+            rollback.undo_folders();
             return Err(if unrestored.is_empty() {
                 cause
             } else {
                 Refusal::NotUndone { cause: cause.into(), unrestored }
             });
         }
-        save.journal.finish();
-        drop(self.locks);
-
-        for (place, file) in self.names.values() {
-            let stamps = &mut self.workspace.stamps;
-            match file.map(|index| &self.files[index]) {
-                Some(file @ File { knowledge: Knowledge::Enough, .. }) => stamps.note(place, Stamp::of(file.bytes())),
-                Some(File { knowledge: Knowledge::Outdated, .. }) => stamps.note(place, Stamp::Outdated),
-                _ => stamps.forget(place),
-            }
-        }
+        save.rollback.finish();
         Ok(())
     }
 }
 
 struct Save<'a, 'l> {
     workspace: &'a Workspace,
-    locks: &'l mut Locks,
-    journal: Journal<'a>,
+    leases: &'l mut Leases,
+    rollback: Rollback<'a>,
 }
 
 impl<'a> Save<'a, '_> {
     /// `named` is every path that will hold a file.
     /// New content goes in first, then names change, then new files appear.
-    fn run(&mut self, files: &'a [File], named: Vec<(&'a Place, &'a File)>, moves: &'a [Move]) -> Result<(), Refusal> {
+    fn run(
+        &mut self,
+        files: &'a [FileChange],
+        named: Vec<(&'a Place, &'a FileChange)>,
+        moves: &'a [Move],
+    ) -> Result<(), Refusal> {
         let mut creations = Vec::new();
         for (place, file) in named {
-            if self.locks.of(place).is_none() {
-                self.journal.make_parents(place)?;
+            if self.leases.of(place).is_none() {
+                self.rollback.make_parents(place)?;
             }
             if file.original.is_none() {
                 let staged = self
-                    .locks
+                    .leases
                     .take_new(place)
-                    .and_then(|name| self.locks.named(&name)?.fill(file.bytes()).map(|()| name));
+                    .and_then(|name| self.leases.named(&name)?.fill(file.bytes()).map(|()| name));
                 creations.push((place, staged.map_err(|error| place.failed(error))?));
             }
         }
@@ -83,7 +87,7 @@ impl<'a> Save<'a, '_> {
                 }
                 original.check_status()?;
             }
-            self.locks.check()?;
+            self.leases.check()?;
         }
 
         for (original, content, is_staged) in rewrites {
@@ -92,14 +96,14 @@ impl<'a> Save<'a, '_> {
         }
         for step in moves {
             match step {
-                Move::Remove(place) => self.journal.remove(place),
-                Move::Rename { from, to, over } => self.journal.rename(from, to, *over),
+                Move::Remove(place) => self.rollback.remove(place),
+                Move::Rename { from, to, over } => self.rollback.rename(from, to, *over),
             }?;
         }
         for (place, name) in creations {
-            self.locks
+            self.leases
                 .named(&name)
-                .and_then(|staged| self.journal.create(staged, place))
+                .and_then(|staged| self.rollback.create(staged, place))
                 .map_err(|error| place.failed(error))?;
         }
         Ok(())
@@ -107,10 +111,11 @@ impl<'a> Save<'a, '_> {
 
     /// False if the file must be written in place.
     fn stage(&mut self, original: &Original, content: &[u8]) -> Result<bool, Refusal> {
-        self.locks.keep_alive();
+        self.leases.keep_alive();
         // A rename would part a file from its other names, and under standard WASI from its mode.
-        let may_rename = original.status.links <= 1 && (self.workspace.staging.is_some() || self.workspace.atomic);
-        let filled = self.locks.of(&original.place).filter(|_| may_rename).map(|lock| lock.fill(content));
+        let may_rename =
+            original.status.links <= 1 && (self.workspace.imports.staging.is_some() || self.workspace.atomic);
+        let filled = self.leases.of(&original.place).filter(|_| may_rename).map(|lock| lock.fill(content));
         Ok(filled.transpose().map_err(|error| original.place.failed(error))?.is_some())
     }
 
@@ -123,11 +128,11 @@ impl<'a> Save<'a, '_> {
     ) -> Result<(), Refusal> {
         let (place, failed) = (&original.place, |error| original.place.failed(error));
         original.check_bytes()?;
-        let staged = self.locks.of(place).filter(|_| is_staged);
+        let staged = self.leases.of(place).filter(|_| is_staged);
         let can_replace =
             staged.as_ref().map_or(Ok(false), |staged| imitate(self.workspace, staged, place)).map_err(failed)?;
         original.check_status()?;
-        match staged.filter(|_| can_replace).map(|staged| self.journal.replace(staged, place, may_undo)) {
+        match staged.filter(|_| can_replace).map(|staged| self.rollback.replace(staged, place, may_undo)) {
             // No hard link could keep the old file, or it is a mount point.
             None | Some(Err(ErrorCode::Unsupported | ErrorCode::NotPermitted | ErrorCode::Busy)) => {}
             Some(replaced) => return replaced.map_err(failed),
@@ -135,13 +140,13 @@ impl<'a> Save<'a, '_> {
         if may_undo && !original.is_whole() {
             return Err(place.refuse(PathProblem::TooLarge { cap: self.workspace.max_file_bytes }));
         }
-        self.locks.of(place).map_or(Ok(()), |lock| lock.check()).map_err(failed)?;
-        self.journal.write_in_place(original, content).map_err(failed)
+        self.leases.of(place).map_or(Ok(()), |lock| lock.check()).map_err(failed)?;
+        self.rollback.write_in_place(original, content).map_err(failed)
     }
 }
 
 /// Whether the staged file may stand in for `like`.
-fn imitate(workspace: &Workspace, staged: &Lock, like: &Place) -> Result<bool, ErrorCode> {
-    let Some(staging) = workspace.staging else { return Ok(true) };
+fn imitate(workspace: &Workspace, staged: &Lease, like: &Place) -> Result<bool, ErrorCode> {
+    let Some(staging) = workspace.imports.staging else { return Ok(true) };
     (staging.imitate)(&like.parent().open_folder()?, staged.place.name(), like.name())
 }

@@ -2,25 +2,26 @@
 
 use std::collections::btree_map::{BTreeMap, Entry};
 
-use super::lock::{BUSY, Lock, MILLISECOND, beside, lock_of};
-use super::{Place, Staging};
+use super::lease::{BUSY, Lease, MILLISECOND, beside, lock_of};
+use crate::Staging;
 use crate::refusal::Refusal;
 use crate::wasi::clocks::monotonic_clock;
 use crate::wasi::filesystem::types::ErrorCode;
+use crate::workspace::Place;
 
 const RENEWAL: u64 = 1000 * MILLISECOND;
 
-pub struct Locks {
+pub struct Leases {
     staging: Option<Staging>,
     /// By the absolute path of the lock.
-    held: BTreeMap<String, Lock>,
+    held: BTreeMap<String, Lease>,
     renewed: u64,
     took_over: bool,
 }
 
-impl Locks {
-    pub fn new(staging: Option<Staging>) -> Locks {
-        Locks { staging, held: BTreeMap::new(), renewed: monotonic_clock::now(), took_over: false }
+impl Leases {
+    pub fn new(staging: Option<Staging>) -> Leases {
+        Leases { staging, held: BTreeMap::new(), renewed: monotonic_clock::now(), took_over: false }
     }
 
     /// Takes the locks of many files in the order that every process uses, so that none deadlock.
@@ -39,7 +40,7 @@ impl Locks {
         linked.into_iter().try_for_each(|(identity, place)| busy(place, self.take_shared(place, identity)))
     }
 
-    /// Locks an existing file.
+    /// Leases an existing file.
     pub fn take(&mut self, file: &Place) -> Result<(), ErrorCode> {
         match self.hold(lock_of(file), self.staging) {
             // The folder takes no new file, but this one may still be written in place.
@@ -63,11 +64,11 @@ impl Locks {
         self.hold(name, None).map(|lock| lock.place.clone())
     }
 
-    pub fn of(&mut self, file: &Place) -> Option<&mut Lock> {
+    pub fn of(&mut self, file: &Place) -> Option<&mut Lease> {
         self.named(&lock_of(file)).ok()
     }
 
-    pub fn named(&mut self, name: &Place) -> Result<&mut Lock, ErrorCode> {
+    pub fn named(&mut self, name: &Place) -> Result<&mut Lease, ErrorCode> {
         self.held.get_mut(&name.absolute()).ok_or(BUSY)
     }
 
@@ -84,11 +85,11 @@ impl Locks {
         self.held.values().try_for_each(|lock| lock.check().map_err(|error| lock.place.failed(error)))
     }
 
-    fn hold(&mut self, name: Place, staging: Option<Staging>) -> Result<&mut Lock, ErrorCode> {
+    fn hold(&mut self, name: Place, staging: Option<Staging>) -> Result<&mut Lease, ErrorCode> {
         self.keep_alive();
         Ok(match self.held.entry(name.absolute()) {
             Entry::Occupied(held) => held.into_mut(),
-            Entry::Vacant(slot) => slot.insert(Lock::take(name, staging, &mut self.took_over)?),
+            Entry::Vacant(slot) => slot.insert(Lease::take(name, staging, &mut self.took_over)?),
         })
     }
 }

@@ -25,7 +25,7 @@ pub struct Root {
 
 #[derive(Clone)]
 pub struct Place {
-    pub(super) root: Rc<Root>,
+    pub(in crate::workspace) root: Rc<Root>,
     /// From the root; empty for the root itself.
     pub path: String,
 }
@@ -106,17 +106,17 @@ impl Place {
         status_in(&self.root.folder, self.for_wasi())
     }
 
-    pub(super) fn mark(&self) -> Result<Option<Mark>, ErrorCode> {
+    pub(in crate::workspace) fn mark(&self) -> Result<Option<Mark>, ErrorCode> {
         Ok(self.status()?.map(Status::mark))
     }
 
     /// Equal for two names of one file.
-    pub(super) fn identity(&self) -> Result<u128, ErrorCode> {
+    pub(in crate::workspace) fn identity(&self) -> Result<u128, ErrorCode> {
         let hash = self.root.folder.metadata_hash_at(NO_FOLLOW, self.for_wasi())?;
         Ok(u128::from(hash.upper) << 64 | u128::from(hash.lower))
     }
 
-    pub(super) fn open(&self, open: OpenFlags, access: DescriptorFlags) -> Result<Descriptor, ErrorCode> {
+    pub(in crate::workspace) fn open(&self, open: OpenFlags, access: DescriptorFlags) -> Result<Descriptor, ErrorCode> {
         let (mut folder, mut rest) = (None, self.for_wasi());
         while let Some(slash) = rest.get(..rest.floor_char_boundary(STEP_BYTES)).and_then(|step| step.rfind('/'))
             && rest.len() > STEP_BYTES
@@ -127,37 +127,37 @@ impl Place {
         folder.as_ref().unwrap_or(&self.root.folder).open_at(NO_FOLLOW, rest, open, access)
     }
 
-    pub(super) fn open_folder(&self) -> Result<Descriptor, ErrorCode> {
+    pub(in crate::workspace) fn open_folder(&self) -> Result<Descriptor, ErrorCode> {
         self.open(OpenFlags::DIRECTORY, DescriptorFlags::READ)
     }
 
-    pub(super) fn open_to_change(&self) -> Result<Descriptor, ErrorCode> {
+    pub(in crate::workspace) fn open_to_change(&self) -> Result<Descriptor, ErrorCode> {
         self.open(OpenFlags::empty(), DescriptorFlags::READ | DescriptorFlags::WRITE)
     }
 
-    pub(super) fn read_link(&self) -> Result<String, ErrorCode> {
+    pub(in crate::workspace) fn read_link(&self) -> Result<String, ErrorCode> {
         self.root.folder.readlink_at(&self.path)
     }
 
-    pub(super) fn make_folder(&self) -> Result<(), ErrorCode> {
+    pub(in crate::workspace) fn make_folder(&self) -> Result<(), ErrorCode> {
         self.root.folder.create_directory_at(&self.path)
     }
 
-    pub(super) fn remove_folder(&self) -> Result<(), ErrorCode> {
+    pub(in crate::workspace) fn remove_folder(&self) -> Result<(), ErrorCode> {
         self.root.folder.remove_directory_at(&self.path)
     }
 
-    pub(super) fn rename(&self, to: &Place) -> Result<(), ErrorCode> {
+    pub(in crate::workspace) fn rename(&self, to: &Place) -> Result<(), ErrorCode> {
         self.root.folder.rename_at(&self.path, &to.root.folder, &to.path)
     }
 
     /// Gives the file a second name. Fails with `exist` if that is taken.
-    pub(super) fn link(&self, to: &Place) -> Result<(), ErrorCode> {
+    pub(in crate::workspace) fn link(&self, to: &Place) -> Result<(), ErrorCode> {
         self.root.folder.link_at(NO_FOLLOW, &self.path, &to.root.folder, &to.path)
     }
 
     /// Removes a file or link, if it is there. Tries twice, since nobody else will clear up.
-    pub(super) fn remove(&self) -> Result<(), ErrorCode> {
+    pub(in crate::workspace) fn remove(&self) -> Result<(), ErrorCode> {
         let remove = || match self.root.folder.unlink_file_at(&self.path) {
             Err(ErrorCode::NoEntry) => Ok(()),
             other => other,
@@ -170,7 +170,7 @@ impl Place {
     }
 }
 
-pub(super) fn status_in(folder: &Descriptor, path: &str) -> Result<Option<Status>, ErrorCode> {
+pub(in crate::workspace) fn status_in(folder: &Descriptor, path: &str) -> Result<Option<Status>, ErrorCode> {
     match folder.stat_at(NO_FOLLOW, path) {
         Ok(stat) => Ok(Some(stat.into())),
         Err(ErrorCode::NoEntry | ErrorCode::NotDirectory) => Ok(None),
@@ -178,12 +178,12 @@ pub(super) fn status_in(folder: &Descriptor, path: &str) -> Result<Option<Status
     }
 }
 
-pub(super) fn open_folder_in(folder: &Descriptor, path: &str) -> Result<Descriptor, ErrorCode> {
+pub(in crate::workspace) fn open_folder_in(folder: &Descriptor, path: &str) -> Result<Descriptor, ErrorCode> {
     folder.open_at(NO_FOLLOW, path, OpenFlags::DIRECTORY, DescriptorFlags::READ)
 }
 
 /// Writes all of `bytes`, however few each call takes.
-pub(super) fn write_all(file: &Descriptor, mut bytes: &[u8], mut offset: u64) -> Result<(), ErrorCode> {
+pub(in crate::workspace) fn write_all(file: &Descriptor, mut bytes: &[u8], mut offset: u64) -> Result<(), ErrorCode> {
     // The host copies what it is given, and a copy of this size stays in the cache.
     const CHUNK_BYTES: usize = 256 << 10;
     while !bytes.is_empty() {
@@ -194,7 +194,7 @@ pub(super) fn write_all(file: &Descriptor, mut bytes: &[u8], mut offset: u64) ->
     Ok(())
 }
 
-pub(super) fn sync(file: &Descriptor) -> Result<(), ErrorCode> {
+pub(in crate::workspace) fn sync(file: &Descriptor) -> Result<(), ErrorCode> {
     match file.sync_data() {
         // Some filesystems have nothing to sync to.
         Err(ErrorCode::Unsupported | ErrorCode::Invalid) => Ok(()),
@@ -220,6 +220,6 @@ impl From<DescriptorStat> for Status {
     }
 }
 
-pub(super) fn nanoseconds(time: crate::wasi::clocks::wall_clock::Datetime) -> u128 {
+pub(in crate::workspace) fn nanoseconds(time: crate::wasi::clocks::wall_clock::Datetime) -> u128 {
     u128::from(time.seconds) * 1_000_000_000 + u128::from(time.nanoseconds)
 }

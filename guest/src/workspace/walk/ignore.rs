@@ -4,9 +4,9 @@ use std::io::Read;
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
-use super::place::status_in;
-use super::{Kind, Place, Reader};
 use crate::wasi::filesystem::types::Descriptor;
+use crate::workspace::fs::place::status_in;
+use crate::workspace::{Kind, Place, Reader};
 
 /// In order of precedence, as ripgrep has it. Within a kind, the deepest file decides.
 const FILES: [&str; 3] = [".ignore", ".gitignore", ".git/info/exclude"];

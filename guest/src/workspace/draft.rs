@@ -4,54 +4,31 @@ use std::collections::BTreeMap;
 
 use memchr::memchr_iter;
 
-use super::lock::is_temporary;
-use super::locks::Locks;
-use super::original::Original;
-use super::resolve::Resolved;
-use super::stamps::Knowledge;
-use super::{Kind, Place, Reader, Workspace};
+use super::commit::{ChangeSet, FileChange, Leases, Move, Original};
+use super::fs::is_temporary;
+use super::open::stamps::Knowledge;
+use super::paths::Resolved;
+use super::{Kind, Place, Reader, Stamp, Workspace};
 use crate::refusal::{PathProblem, Refusal};
 use crate::text::matching::hidden_crs;
 use crate::text::splice::{self, Splice};
 use crate::text::{self, Encoding};
 
-/// The most that one plan holds, unless the edit cap is set higher.
+/// The most that one draft holds, unless the edit cap is set higher.
 const MOST_BYTES: usize = 200_000_000;
 
-pub struct Plan<'w> {
-    pub(super) workspace: &'w mut Workspace,
-    pub(super) files: Vec<File>,
-    /// What each absolute path that the plan has touched will hold: a file, or nothing.
-    pub(super) names: BTreeMap<String, (Place, Option<usize>)>,
-    /// Removals and renames of what is on the disk, in order.
-    pub(super) moves: Vec<Move>,
-    pub(super) locks: Locks,
+pub struct Draft<'w> {
+    workspace: &'w mut Workspace,
+    changes: ChangeSet,
+    /// One for each of the change set's files.
+    states: Vec<(Knowledge, bool)>,
     by_identity: BTreeMap<u128, usize>,
     held_bytes: usize,
 }
 
-pub(super) struct File {
-    /// Absent for a new file.
-    pub original: Option<Original>,
-    /// Absent until it is changed.
-    pub content: Option<Vec<u8>>,
-    pub knowledge: Knowledge,
-    is_editable: bool,
-}
-
-pub(super) enum Move {
-    Remove(Place),
-    /// `over` says that a file is at `to`.
-    Rename {
-        from: Place,
-        to: Place,
-        over: bool,
-    },
-}
-
-/// A file of the plan that is fit to edit.
+/// A file of the draft that is fit to edit.
 #[derive(Clone, PartialEq, Eq)]
-pub struct Draft {
+pub struct Document {
     pub index: usize,
     pub path: String,
 }
@@ -65,71 +42,61 @@ pub struct Overwritten {
     pub was_utf16: bool,
 }
 
-impl File {
-    pub fn bytes(&self) -> &[u8] {
-        self.content.as_deref().or(self.original.as_ref().map(|original| &original.bytes[..])).unwrap_or_default()
-    }
-
-    fn is_whole(&self) -> bool {
-        self.content.is_some() || self.original.as_ref().is_none_or(Original::is_whole)
-    }
-}
-
-impl<'w> Plan<'w> {
-    /// Locks the files that the plan will change.
+impl<'w> Draft<'w> {
+    /// Locks the files that the draft will change.
     pub fn begin<'a>(
         workspace: &'w mut Workspace,
         paths: impl IntoIterator<Item = &'a str>,
-    ) -> Result<Plan<'w>, Refusal> {
+    ) -> Result<Draft<'w>, Refusal> {
         if workspace.read_only {
             return Err(Refusal::ReadOnly);
         }
-        let (files, moves, names, by_identity) = Default::default();
-        let locks = Locks::new(workspace.staging);
-        let mut plan = Plan { workspace, files, moves, names, locks, by_identity, held_bytes: 0 };
+        let changes = ChangeSet::new(Leases::new(workspace.imports.staging));
+        let mut draft = Draft { workspace, changes, states: Vec::new(), by_identity: BTreeMap::new(), held_bytes: 0 };
         let files = paths.into_iter().filter_map(|path| {
-            let found = plan.resolve(path, true).ok()?;
+            let found = draft.resolve(path, true).ok()?;
             Some((found.place, found.status.filter(|status| status.kind == Kind::File)?.links))
         });
         let files: Vec<_> = files.collect();
-        plan.locks.take_in_order(files.into_iter())?;
-        Ok(plan)
+        draft.changes.leases.take_in_order(files.into_iter())?;
+        Ok(draft)
     }
 
-    /// Opens an existing text file, as the plan has it so far.
-    pub fn edit(&mut self, path: &str) -> Result<Draft, Refusal> {
+    /// Opens an existing text file, as the draft has it so far.
+    pub fn edit(&mut self, path: &str) -> Result<Document, Refusal> {
         let found = self.resolve(path, true)?;
         let index = self.open(&found)?.ok_or_else(|| found.missing())?;
-        let (file, cap) = (&mut self.files[index], self.workspace.max_file_bytes);
+        let (file, cap) = (&mut self.changes.files[index], self.workspace.max_file_bytes);
         if !file.is_whole() {
             return Err(found.refuse(PathProblem::TooLarge { cap }));
         }
-        if !file.is_editable {
+        if !self.states[index].1 {
             text::check_editable(file.bytes()).map_err(|unfit| found.refuse(PathProblem::Unfit(unfit)))?;
-            file.is_editable = true;
+            self.states[index].1 = true;
         }
-        Ok(Draft { index, path: found.place.shown() })
+        Ok(Document { index, path: found.place.shown() })
     }
 
-    pub fn bytes(&self, draft: &Draft) -> &[u8] {
-        self.files[draft.index].bytes()
+    pub fn bytes(&self, document: &Document) -> &[u8] {
+        self.changes.files[document.index].bytes()
     }
 
-    /// The draft's bytes after splices, for [`Plan::set`].
+    /// The document's bytes after splices, for [`Draft::set`].
     pub fn spliced<'a>(
         &self,
-        draft: &Draft,
+        document: &Document,
         splices: impl IntoIterator<Item = Splice<'a>>,
     ) -> Result<Vec<u8>, Refusal> {
         let cap = self.workspace.max_file_bytes;
-        let result = splice::apply(self.bytes(draft), splices, cap);
-        result.ok_or_else(|| Refusal::Path { path: draft.path.clone(), problem: PathProblem::ResultTooLarge { cap } })
+        let result = splice::apply(self.bytes(document), splices, cap);
+        result
+            .ok_or_else(|| Refusal::Path { path: document.path.clone(), problem: PathProblem::ResultTooLarge { cap } })
     }
 
-    pub fn set(&mut self, draft: &Draft, content: Vec<u8>) -> Result<(), Refusal> {
-        self.held_bytes -= self.files[draft.index].content.as_ref().map_or(0, Vec::len);
+    pub fn set(&mut self, document: &Document, content: Vec<u8>) -> Result<(), Refusal> {
+        self.held_bytes -= self.changes.files[document.index].content.as_ref().map_or(0, Vec::len);
         let held = self.hold(content.len());
-        self.files[draft.index].content = Some(content);
+        self.changes.files[document.index].content = Some(content);
         held
     }
 
@@ -141,11 +108,12 @@ impl<'w> Plan<'w> {
         }
         let existing = self.overwritable(&found, content.as_bytes())?;
         let index = existing.unwrap_or_else(|| {
-            self.files.push(File { original: None, content: None, knowledge: Knowledge::Enough, is_editable: false });
-            self.files.len() - 1
+            self.changes.files.push(FileChange { original: None, content: None });
+            self.states.push((Knowledge::Enough, false));
+            self.changes.files.len() - 1
         });
         self.name(&found.place, Some(index));
-        let (old, new) = (self.files[index].bytes(), content.as_bytes());
+        let (old, new) = (self.changes.files[index].bytes(), content.as_bytes());
         let has_crlf = |bytes| hidden_crs(bytes).next().is_some();
         let overwritten = Overwritten {
             path: found.place.shown(),
@@ -154,8 +122,8 @@ impl<'w> Plan<'w> {
             lost_bom: old.starts_with(text::BOM) && !new.starts_with(text::BOM),
             was_utf16: text::encoding(old) == Encoding::Utf16,
         };
-        self.files[index].is_editable = false;
-        self.set(&Draft { index, path: String::new() }, new.to_vec())?;
+        self.states[index].1 = false;
+        self.set(&Document { index, path: String::new() }, new.to_vec())?;
         Ok(overwritten)
     }
 
@@ -164,9 +132,9 @@ impl<'w> Plan<'w> {
         let found = self.resolve(path, false)?;
         let is_on_disk = found.status.is_some_and(|status| status.kind == Kind::Link) || {
             let index = self.open(&found)?.ok_or_else(|| found.missing())?;
-            self.files[index].original.is_some()
+            self.changes.files[index].original.is_some()
         };
-        self.moves.extend(is_on_disk.then(|| Move::Remove(found.place.clone())));
+        self.changes.moves.extend(is_on_disk.then(|| Move::Remove(found.place.clone())));
         self.name(&found.place, None);
         Ok(found.place.shown())
     }
@@ -182,19 +150,38 @@ impl<'w> Plan<'w> {
             return Ok(to.place.shown());
         }
         let replaced = self.overwritable(&to, b"")?;
-        let over = replaced.is_some_and(|replaced| replaced != index && self.files[replaced].original.is_some());
-        match &self.files[index].original {
+        let over =
+            replaced.is_some_and(|replaced| replaced != index && self.changes.files[replaced].original.is_some());
+        match &self.changes.files[index].original {
             // A new file is simply created under its last name.
-            None => self.moves.extend(over.then(|| Move::Remove(to.place.clone()))),
+            None => self.changes.moves.extend(over.then(|| Move::Remove(to.place.clone()))),
             // Renaming one hard link over another would do nothing.
             Some(original) if replaced == Some(index) && original.status.links > 1 => {
-                self.moves.push(Move::Remove(from.place.clone()))
+                self.changes.moves.push(Move::Remove(from.place.clone()))
             }
-            Some(_) => self.moves.push(Move::Rename { from: from.place.clone(), to: to.place.clone(), over }),
+            Some(_) => self.changes.moves.push(Move::Rename { from: from.place.clone(), to: to.place.clone(), over }),
         }
         self.name(&from.place, None);
         self.name(&to.place, Some(index));
         Ok(to.place.shown())
+    }
+
+    pub fn commit(self) -> Result<(), Refusal> {
+        let stamp = |index: usize| match self.states[index].0 {
+            Knowledge::Enough => Some(Stamp::of(self.changes.files[index].bytes())),
+            Knowledge::Outdated => Some(Stamp::Outdated),
+            Knowledge::Unread => None,
+        };
+        let stamps: Vec<_> =
+            self.changes.names.values().map(|(place, file)| (place.clone(), file.and_then(stamp))).collect();
+        self.workspace.commit(self.changes)?;
+        for (place, stamp) in stamps {
+            match stamp {
+                Some(stamp) => self.workspace.stamps.note(&place, stamp),
+                None => self.workspace.stamps.forget(&place),
+            }
+        }
+        Ok(())
     }
 
     /// The file that `content` would replace, if there is one and the model may replace it.
@@ -206,10 +193,10 @@ impl<'w> Plan<'w> {
             return Err(found.refuse(PathProblem::Reserved));
         }
         let Some(index) = self.open(found)? else { return Ok(None) };
-        let file = &self.files[index];
+        let file = &self.changes.files[index];
         let has_replacement_character =
             || memchr_iter(0xEF, content).any(|at| content[at..].starts_with("\u{FFFD}".as_bytes()));
-        match file.knowledge {
+        match self.states[index].0 {
             Knowledge::Unread => Err(found.refuse(PathProblem::Unread)),
             Knowledge::Outdated => Err(found.refuse(PathProblem::ChangedSinceRead)),
             // The model is writing back what `read` showed for bytes that it could not decode.
@@ -218,7 +205,7 @@ impl<'w> Plan<'w> {
         }
     }
 
-    fn is_utf8(&self, file: &File) -> Result<bool, Refusal> {
+    fn is_utf8(&self, file: &FileChange) -> Result<bool, Refusal> {
         match &file.original {
             Some(Original { place, .. }) if !file.is_whole() => Reader::open(place)
                 .map_err(|error| place.failed(error))?
@@ -229,15 +216,15 @@ impl<'w> Plan<'w> {
     }
 
     fn resolve(&self, path: &str, follow_last: bool) -> Result<Resolved, Refusal> {
-        let found = self.workspace.resolve_with(path, follow_last, &|path| self.names.contains_key(path))?;
+        let found = self.workspace.resolve_with(path, follow_last, &|path| self.changes.names.contains_key(path))?;
         if found.in_git { Err(found.refuse(PathProblem::InGit)) } else { Ok(found) }
     }
 
-    /// The plan's file of that name, loaded under its lock if it is new to the plan.
+    /// The draft's file of that name, loaded under its lock if it is new to the draft.
     fn open(&mut self, found: &Resolved) -> Result<Option<usize>, Refusal> {
         let place = &found.place;
-        self.locks.keep_alive();
-        if let Some(&(_, index)) = self.names.get(&place.absolute()) {
+        self.changes.leases.keep_alive();
+        if let Some(&(_, index)) = self.changes.names.get(&place.absolute()) {
             return Ok(index);
         }
         if found.status.is_none() {
@@ -245,12 +232,12 @@ impl<'w> Plan<'w> {
         }
         found.file()?;
         let failed = |error| place.failed(error);
-        self.locks.take(place).map_err(failed)?;
+        self.changes.leases.take(place).map_err(failed)?;
         let identity = place.identity().map_err(failed)?;
         if let Some(&index) = self.by_identity.get(&identity) {
             // Each name of a file has a stamp of its own, and the save would renew them all.
-            if let File { original: Some(original), knowledge: knowledge @ Knowledge::Enough, .. } =
-                &mut self.files[index]
+            if let (Some(original), knowledge @ Knowledge::Enough) =
+                (&self.changes.files[index].original, &mut self.states[index].0)
             {
                 *knowledge = self.workspace.stamps.knowledge(place, || original.stamp());
             }
@@ -258,17 +245,18 @@ impl<'w> Plan<'w> {
             return Ok(Some(index));
         }
 
-        let original = Original::load(place, identity, self.workspace.max_file_bytes, &mut self.locks)?;
+        let original = Original::load(place, identity, self.workspace.max_file_bytes, &mut self.changes.leases)?;
         self.hold(original.bytes.len())?;
         let knowledge = self.workspace.stamps.knowledge(place, || original.stamp());
-        self.files.push(File { original: Some(original), content: None, knowledge, is_editable: false });
-        self.by_identity.insert(identity, self.files.len() - 1);
-        self.name(place, Some(self.files.len() - 1));
-        Ok(Some(self.files.len() - 1))
+        self.changes.files.push(FileChange { original: Some(original), content: None });
+        self.states.push((knowledge, false));
+        self.by_identity.insert(identity, self.changes.files.len() - 1);
+        self.name(place, Some(self.changes.files.len() - 1));
+        Ok(Some(self.changes.files.len() - 1))
     }
 
     fn name(&mut self, place: &Place, file: Option<usize>) {
-        self.names.insert(place.absolute(), (place.clone(), file));
+        self.changes.names.insert(place.absolute(), (place.clone(), file));
     }
 
     fn hold(&mut self, bytes: usize) -> Result<(), Refusal> {

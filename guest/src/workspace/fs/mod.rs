@@ -1,0 +1,16 @@
+//! The WASI calls, on paths that hold no links.
+
+pub(super) mod place;
+mod reader;
+mod utf16;
+
+pub use place::{Kind, Place, Status};
+pub use reader::Reader;
+
+pub(super) const SUFFIX: &str = ".drawknife";
+
+/// Whether a name is one of those that a save works under.
+pub fn is_temporary(name: &str) -> bool {
+    let parts = name.strip_prefix('.').and_then(|name| name.rsplit_once(SUFFIX));
+    parts.is_some_and(|(_, purpose)| purpose.is_empty() || purpose.starts_with('~'))
+}

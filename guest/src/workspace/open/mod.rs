@@ -1,0 +1,3 @@
+//! What may be read or changed, and how it is shown.
+
+pub(super) mod stamps;
