@@ -23,6 +23,7 @@
 #![deny(missing_docs)]
 
 mod call;
+mod confine;
 mod export;
 mod options;
 mod queue;

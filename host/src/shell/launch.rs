@@ -1,6 +1,6 @@
 //! Turns a command into a running bash, with its folder, environment and confinement.
 
-use std::ffi::CString;
+use std::ffi::{CStr, CString};
 use std::io::{self, Seek, Write};
 use std::os::fd::{AsFd, AsRawFd};
 use std::os::unix::ffi::OsStrExt;
@@ -11,47 +11,28 @@ use rustix::fs::{Access, access};
 
 use super::refusal::Refusal;
 use super::spawn::{self, Child, Plan, c_string};
-use super::system::{self, Confinement};
-use super::{env, grants};
-use crate::{Bash, Options};
+use super::system;
+use crate::confine::Permit;
 
 /// A longer command is passed in a file. Linux allows 128 KB, which may have to hold the environment too.
 const MAX_ARGUMENT: usize = 32_000;
 
 pub struct Launcher {
-    pub confined: bool,
     workspaces: Vec<PathBuf>,
-    allow_write: Vec<PathBuf>,
-    keep_env: Vec<String>,
-    /// Made for the first command, so that a conversation without one pays nothing.
-    setup: OnceLock<Setup>,
-}
-
-struct Setup {
-    bash: CString,
-    environment: Vec<CString>,
-    confinement: Option<Confinement>,
+    /// Found for the first command, so that a conversation without one pays nothing.
+    bash: OnceLock<CString>,
 }
 
 impl Launcher {
-    pub fn new(options: &Options, workspaces: &[PathBuf]) -> Result<Launcher, String> {
-        let resolve = |path: &PathBuf| {
-            path.canonicalize().map_err(|error| format!("cannot allow writing in {}: {error}", path.display()))
-        };
-        Ok(Launcher {
-            confined: options.bash != Bash::Unconfined,
-            workspaces: workspaces.to_vec(),
-            allow_write: options.allow_write.iter().map(resolve).collect::<Result<_, _>>()?,
-            keep_env: options.keep_env.clone(),
-            setup: OnceLock::new(),
-        })
+    pub fn new(workspaces: &[PathBuf]) -> Launcher {
+        Launcher { workspaces: workspaces.to_vec(), bash: OnceLock::new() }
     }
 
-    pub fn launch(&self, command: &str, cwd: &str) -> Result<Child, Refusal> {
+    pub fn launch(&self, command: &str, cwd: &str, permit: &Permit) -> Result<Child, Refusal> {
         let mut script = c_string(command)?;
         let folder = self.folder(cwd)?;
         let folder = folder.as_os_str().as_bytes();
-        let setup = self.setup()?;
+        let bash = self.bash()?;
 
         let mut file = None;
         if command.len() > MAX_ARGUMENT {
@@ -61,15 +42,20 @@ impl Launcher {
             let (fd, name) = (file.as_raw_fd(), "BASH_EXECUTION_STRING");
             script = c_string(format!("IFS= read -r -d '' -u {fd} {name} && exec {fd}<&- && eval -- \"${name}\""))?;
         }
-        let pwd = c_string([b"PWD=", folder].concat())?;
+        let variables =
+            permit.environment().iter().map(|(name, value)| [name.as_bytes(), b"=", value.as_bytes()].concat());
+        let environment = variables.chain([[b"PWD=", folder].concat()]).map(c_string).collect::<Result<Vec<_>, _>>()?;
+        let mut arguments: Vec<_> = permit.wrapper().iter().map(CString::as_c_str).collect();
+        let (program, name) = arguments.first().map_or((bash, c"bash"), |&wrapper| (wrapper, bash));
+        // Without --norc, a bash that finds itself under ssh reads ~/.bashrc.
+        arguments.extend([name, c"--norc", c"-c", c"--", &script]);
         spawn::spawn(&Plan {
-            program: &setup.bash,
-            // Without --norc, a bash that finds itself under ssh reads ~/.bashrc.
-            arguments: &[c"bash", c"--norc", c"-c", c"--", &script],
-            environment: &setup.environment.iter().chain([&pwd]).map(CString::as_c_str).collect::<Vec<_>>(),
+            program,
+            arguments: &arguments,
+            environment: &environment.iter().map(CString::as_c_str).collect::<Vec<_>>(),
             folder: &c_string(folder)?,
             inherit: file.as_ref().map(AsFd::as_fd),
-            confinement: setup.confinement.as_ref(),
+            permit,
         })
     }
 
@@ -86,20 +72,13 @@ impl Launcher {
     }
 
     /// A failure is not remembered, since its cause may pass.
-    fn setup(&self) -> Result<&Setup, Refusal> {
-        if let Some(setup) = self.setup.get() {
-            return Ok(setup);
+    fn bash(&self) -> Result<&CStr, Refusal> {
+        if let Some(bash) = self.bash.get() {
+            return Ok(bash);
         }
         let bash = c_string(find_bash().ok_or(Refusal::NoBash)?.as_os_str().as_bytes())?;
-        let (mut cache, mut confinement) = (None, None);
-        if self.confined {
-            cache = grants::cache();
-            let writable = grants::writable(&self.workspaces, &self.allow_write, cache.as_deref());
-            confinement = Some(Confinement::new(&writable).map_err(Refusal::CannotConfine)?);
-        }
-        let environment = env::for_commands(&self.keep_env, cache.as_deref());
         spawn::keep_exit_statuses();
-        Ok(self.setup.get_or_init(|| Setup { bash, environment, confinement }))
+        Ok(self.bash.get_or_init(|| bash))
     }
 }
 

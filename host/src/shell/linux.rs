@@ -3,57 +3,10 @@
 use std::ffi::{c_int, c_void};
 use std::fs::{self, File};
 use std::io;
-use std::os::fd::{AsRawFd, OwnedFd};
-use std::path::PathBuf;
+use std::os::fd::OwnedFd;
 
-use landlock::{
-    ABI, AccessFs, CompatLevel, Compatible, Ruleset, RulesetAttr, RulesetCreatedAttr, RulesetError, path_beneath_rules,
-};
 use rustix::fs::{MemfdFlags, memfd_create};
 use rustix::process::{Pid, PidfdFlags, Signal, kill_process_group, pidfd_open, pidfd_send_signal};
-
-/// A Landlock ruleset that forbids writing anywhere but under some paths.
-///
-/// Each child enters it for itself. If a thread of the host entered it and started the children,
-/// they would share that thread's domain, which lets them trace it and so reach the host's memory.
-pub struct Confinement(OwnedFd);
-
-impl Confinement {
-    /// Paths that do not exist are skipped. The error says why this system cannot confine.
-    pub fn new(writable: &[PathBuf]) -> Result<Confinement, String> {
-        let missing = || "it needs Linux 5.19 or later with Landlock enabled".to_owned();
-        match ruleset(writable) {
-            Ok(ruleset) => ruleset.map(Confinement).ok_or_else(missing),
-            Err(RulesetError::HandleAccesses(_)) => Err(missing()),
-            Err(error) => Err(error.to_string()),
-        }
-    }
-
-    /// Confines the calling process for good. Safe to call inside [`fork`].
-    pub fn enter(&self) -> io::Result<()> {
-        rustix::thread::set_no_new_privs(true)?;
-        // SAFETY: the call takes a descriptor and flags, and touches no memory.
-        match unsafe { libc::syscall(libc::SYS_landlock_restrict_self, self.0.as_raw_fd(), 0) } {
-            0 => Ok(()),
-            _ => Err(io::Error::last_os_error()),
-        }
-    }
-}
-
-fn ruleset(writable: &[PathBuf]) -> Result<Option<OwnedFd>, RulesetError> {
-    let writes = AccessFs::from_write(ABI::V3);
-    // A new device node would be a way to write to the disk beneath everything.
-    let granted = writes & !(AccessFs::MakeBlock | AccessFs::MakeChar);
-    let ruleset = Ruleset::default()
-        // The first version forbids every rename between folders, which breaks most builds.
-        .set_compatibility(CompatLevel::HardRequirement)
-        .handle_access(AccessFs::from_write(ABI::V2))?
-        .set_compatibility(CompatLevel::BestEffort)
-        .handle_access(writes)?
-        .create()?
-        .add_rules(path_beneath_rules(writable, granted))?;
-    Ok(ruleset.into())
-}
 
 /// Runs `child` in a new process, which exits if it returns. Like `posix_spawn`, this lends the
 /// host's memory to the child until it executes a program, so the cost does not grow with the host.

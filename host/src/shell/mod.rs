@@ -3,13 +3,9 @@
 //! A command is started on the caller's thread (`launch`, `spawn`) and then belongs to a thread of
 //! its own (`watch`), which gathers its output (`clean`, `output`) into a shared record (`run`).
 //! `jobs` numbers the records that can be asked about later; `excerpt` and `report` make replies of them.
-//! What a command inherits is decided in `env`, and where it may write in `grants` and `git`.
 
 mod clean;
-mod env;
 mod excerpt;
-mod git;
-mod grants;
 mod jobs;
 mod launch;
 mod output;
@@ -27,6 +23,7 @@ use std::sync::{Arc, Mutex, mpsc};
 use std::time::{Duration, Instant};
 
 use crate::call::Responder;
+use crate::confine::Guard;
 use crate::sandbox::{BashOptions, JobOptions};
 use crate::{Options, Reply, lock};
 use jobs::Jobs;
@@ -38,6 +35,7 @@ use watch::Watch;
 
 /// Runs one conversation's commands. Neither tool waits on the thread that calls it.
 pub(crate) struct Shell {
+    guard: Guard,
     launcher: Launcher,
     reporter: Reporter,
     jobs: Arc<Mutex<Jobs>>,
@@ -46,9 +44,9 @@ pub(crate) struct Shell {
 impl Shell {
     /// `workspaces` are canonical, and `max_output_bytes` is at least 1,000.
     pub fn new(options: &Options, workspaces: &[PathBuf], max_output_bytes: usize) -> Result<Shell, String> {
-        let launcher = Launcher::new(options, workspaces)?;
-        let reporter = Reporter { budget: max_output_bytes, confined: launcher.confined };
-        Ok(Shell { launcher, reporter, jobs: Arc::default() })
+        let (guard, launcher) = (Guard::new(options, workspaces)?, Launcher::new(workspaces));
+        let reporter = Reporter { budget: max_output_bytes };
+        Ok(Shell { guard, launcher, reporter, jobs: Arc::default() })
     }
 
     pub fn bash(&self, command: String, options: BashOptions, responder: Responder) {
@@ -59,8 +57,9 @@ impl Shell {
         let mut jobs = lock(&self.jobs);
         let started = jobs.admit(options.background).and_then(|()| {
             let thread = Thread::new()?;
-            let (run, stop) = Run::new(self.reporter.line_width())?;
-            let child = self.launcher.launch(&command, &options.cwd)?;
+            let permit = Arc::new(self.guard.prepare(&command).map_err(Refusal::CannotConfine)?);
+            let (run, stop) = Run::new(self.reporter.line_width(), permit.clone())?;
+            let child = self.launcher.launch(&command, &options.cwd, &permit)?;
             let timeout = options.timeout_ms.map(|ms| Duration::from_millis(ms.into()));
             Ok((thread, run.clone(), Watch::new(child, run, stop, timeout)))
         });

@@ -1,25 +1,12 @@
-//! What `linux.rs` offers, for other Unix systems. They cannot confine.
+//! What `linux.rs` offers, for other Unix systems.
 
 use std::fs::{self, File};
 use std::io;
 use std::os::fd::OwnedFd;
 use std::os::unix::fs::OpenOptionsExt;
-use std::path::PathBuf;
 use std::time::UNIX_EPOCH;
 
 use rustix::process::{Pid, Signal, kill_process_group, test_kill_process_group};
-
-pub struct Confinement;
-
-impl Confinement {
-    pub fn new(_writable: &[PathBuf]) -> Result<Confinement, String> {
-        Err("it needs Linux".to_owned())
-    }
-
-    pub fn enter(&self) -> io::Result<()> {
-        Err(io::ErrorKind::Unsupported.into())
-    }
-}
 
 /// # Safety
 /// All signals are blocked, and `child` does nothing but make system calls.

@@ -4,6 +4,7 @@ use std::io;
 
 use super::jobs::MAX_RUNNING;
 use crate::Reply;
+use crate::confine::Unconfinable;
 
 pub enum Refusal {
     Cancelled,
@@ -12,7 +13,7 @@ pub enum Refusal {
     Outside(String),
     BadFolder(String, io::Error),
     NoBash,
-    CannotConfine(String),
+    CannotConfine(Unconfinable),
     System(io::Error),
     /// With the ids of those that are running.
     TooManyJobs(Vec<u64>),
@@ -40,11 +41,7 @@ impl From<Refusal> for Reply {
                 format!("cannot start in {}: {}; name a folder that exists", short(&cwd), error.kind())
             }
             Refusal::NoBash => "bash was not found on PATH or in /bin; ask the user to install it".to_owned(),
-            Refusal::CannotConfine(cause) => format!(
-                "nothing was run, because this system cannot confine commands: {}; to run them without \
-                confinement, ask the user to start drawknife with --bash unconfined",
-                short(&cause)
-            ),
+            Refusal::CannotConfine(cause) => cause.to_string(),
             Refusal::System(error) => {
                 format!("the system refused the call: {error}; if many commands are running, try again after them")
             }

@@ -11,13 +11,10 @@ use crate::sandbox::JobOptions;
 
 /// The most that the notes around a page of output take.
 const PAGE_NOTE_BYTES: usize = 400;
-const DENIED: &str = "[commands may write only in the workspace and /tmp; if a write elsewhere was denied and is \
-    needed, ask the user to start drawknife with --allow-write DIR]";
 
 #[derive(Clone, Copy)]
 pub struct Reporter {
     pub budget: usize,
-    pub confined: bool,
 }
 
 impl Reporter {
@@ -92,17 +89,14 @@ impl Reporter {
         notes
     }
 
-    /// A hint, if the command failed and its output has the words of a write that Landlock refused.
-    fn denial(self, state: &State) -> Option<String> {
-        // 126 is a program without its execute bit, and `Permission denied (publickey)` is ssh.
-        let failed = matches!(state.end, Some(End::Exit(1..=125 | 127..) | End::Signal(_)));
-        let denied = |text: &str| {
-            let signs = ["ermission denied", "EACCES", "AccessDeniedException", "cross-device link"];
-            let mut found = signs.iter().flat_map(|sign| text.split(sign).skip(1));
-            found.any(|after| !after.starts_with(" (publickey"))
-        };
-        let streams = &state.output.streams;
-        (self.confined && failed && streams.iter().any(|stream| denied(&stream.text))).then(|| DENIED.to_owned())
+    /// What confinement has to say about the command.
+    fn denial(self, state: &State) -> Vec<String> {
+        let mut notes = state.notes.clone();
+        // 126 is a program without its execute bit.
+        if matches!(state.end, Some(End::Exit(1..=125 | 127..) | End::Signal(_))) {
+            notes.extend(state.permit.explain(&state.output.streams.each_ref().map(|stream| stream.text.as_str())));
+        }
+        notes
     }
 
     /// The bytes left for output, whose last newline is dropped if no note follows it.

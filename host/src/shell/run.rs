@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use super::lock;
 use super::output::Output;
+use crate::confine::Permit;
 
 /// How a command ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,6 +30,9 @@ pub struct Run {
 
 pub struct State {
     pub output: Output,
+    pub permit: Arc<Permit>,
+    /// What the permit had to say when the command ended.
+    pub notes: Vec<String>,
     /// Absent while the shell runs.
     pub end: Option<End>,
     /// Whether a reply has told of the end.
@@ -45,11 +49,21 @@ pub struct State {
 
 impl Run {
     /// A new record, and a pipe that closes when the command should stop.
-    pub fn new(line_width: usize) -> io::Result<(Arc<Run>, PipeReader)> {
+    pub fn new(line_width: usize, permit: Arc<Permit>) -> io::Result<(Arc<Run>, PipeReader)> {
         let (stop, leash) = io::pipe()?;
         let output = Output::new(line_width);
         let (touched, leash) = (Instant::now(), Some(leash));
-        let state = State { output, end: None, reported: false, touched, gone: false, stopped: None, leash };
+        let state = State {
+            output,
+            permit,
+            notes: Vec::new(),
+            end: None,
+            reported: false,
+            touched,
+            gone: false,
+            stopped: None,
+            leash,
+        };
         Ok((Arc::new(Run { state: Mutex::new(state), changed: Condvar::new() }), stop))
     }
 
@@ -67,6 +81,7 @@ impl Run {
 
     pub fn set_end(&self, end: End) {
         let mut state = self.state();
+        state.notes = state.permit.finish();
         (state.end, state.touched) = (Some(end), Instant::now());
         self.changed.notify_all();
     }

@@ -16,6 +16,7 @@ use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, WaitIdStatus, waitid};
 use super::refusal::Refusal;
 use super::run::End;
 use super::system;
+use crate::confine::{Permit, Unconfinable};
 
 pub struct Plan<'a> {
     pub program: &'a CStr,
@@ -24,7 +25,7 @@ pub struct Plan<'a> {
     pub folder: &'a CStr,
     /// A descriptor to pass on under its own number.
     pub inherit: Option<BorrowedFd<'a>>,
-    pub confinement: Option<&'a system::Confinement>,
+    pub permit: &'a Permit,
 }
 
 pub struct Child {
@@ -41,7 +42,7 @@ pub fn spawn(plan: &Plan) -> Result<Child, Refusal> {
     let (arguments, environment) = (pointers(plan.arguments), pointers(plan.environment));
 
     let mut child = || {
-        let confined = plan.confinement.map_or(Ok(()), system::Confinement::enter);
+        let confined = plan.permit.enter();
         let confining = confined.is_err();
         let stdio = [stdin.as_fd(), to_stdout.as_fd(), to_stderr.as_fd()];
         let Err(error) = confined.and_then(|()| execute(plan, stdio, &arguments, &environment));
@@ -59,7 +60,11 @@ pub fn spawn(plan: &Plan) -> Result<Child, Refusal> {
     let mut report = [0; 2];
     if failure.read_exact(&mut report).is_ok() {
         let error = io::Error::from_raw_os_error(report[1].into());
-        return Err(if report[0] == 1 { Refusal::CannotConfine(error.to_string()) } else { error.into() });
+        return Err(if report[0] == 1 {
+            Refusal::CannotConfine(Unconfinable(error.to_string()))
+        } else {
+            error.into()
+        });
     }
     let exit = system::exit_notice(leader).or_else(|_| exit_notice_by_thread(leader))?;
     Ok(Child { group, pipes: [stdout, stderr], exit })

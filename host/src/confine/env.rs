@@ -1,8 +1,7 @@
 //! The environment that commands receive: the host's, less its secrets and anything interactive.
 
 use std::collections::BTreeMap;
-use std::ffi::{CString, OsString};
-use std::os::unix::ffi::OsStrExt;
+use std::ffi::OsString;
 use std::path::Path;
 
 const PAGERS: [&str; 7] = ["PAGER", "GIT_PAGER", "GH_PAGER", "MANPAGER", "SYSTEMD_PAGER", "AWS_PAGER", "PSQL_PAGER"];
@@ -14,8 +13,8 @@ const SECRET: [&str; 6] = ["KEY", "SECRET", "TOKEN", "PASSWORD", "PASSWD", "PASS
 const HARMLESS: &str = "KEYBOARD KEYMAP KEYTIMEOUT KEYWORD KEYWORDS KEYRING KEYCLOAK KEYSPACE HOTKEY HOTKEYS \
     MONKEY TURKEY TOKENIZER TOKENIZERS TIKTOKEN SECRETARY";
 
-/// `NAME=value` for each variable but `PWD`. With a `cache`, tools are told to keep theirs in it.
-pub fn for_commands(keep: &[String], cache: Option<&Path>) -> Vec<CString> {
+/// Each variable but `PWD`. With a `cache`, tools are told to keep theirs in it.
+pub fn for_commands(keep: &[String], cache: Option<&Path>) -> BTreeMap<OsString, OsString> {
     let mut variables = BTreeMap::<OsString, OsString>::new();
     let mut withheld_settings = Vec::new();
     for (name, value) in std::env::vars_os() {
@@ -45,8 +44,7 @@ pub fn for_commands(keep: &[String], cache: Option<&Path>) -> Vec<CString> {
     for (name, value) in fixed.chain([("GIT_TERMINAL_PROMPT", "0"), ("TERM", "dumb")]) {
         set(name, value);
     }
-    let entries = variables.iter().map(|(name, value)| [name.as_bytes(), b"=", value.as_bytes()].concat());
-    entries.filter_map(|entry| CString::new(entry).ok()).collect()
+    variables
 }
 
 /// The `n` of `GIT_CONFIG_KEY_n` or `GIT_CONFIG_VALUE_n`.
