@@ -11,6 +11,7 @@ pub mod nearest;
 pub mod notebook;
 pub mod page;
 pub mod patch;
+pub mod secret;
 pub mod splice;
 
 use memchr::memchr;
