@@ -78,7 +78,7 @@ fn a_whole_task_is_carried_out() {
 
     let echo = String::from_utf8(output.stderr).unwrap();
     assert!(output.status.success(), "{echo}");
-    assert_eq!(String::from_utf8(output.stdout).unwrap(), "Fixed.\u{fffd}[2J\n");
+    assert_eq!(String::from_utf8(output.stdout).unwrap(), "Fixed.\\u001b[2J\n");
     assert_eq!(scratch.read("app.sh"), "add() {\n\techo $(($1 + $2))\n}\n");
     assert!(
         regex::Regex::new(r"\[edit\] app.sh\n- ?\$1 \* \$2\n\+ ?\$1 \+ \$2\n\[bash\]").unwrap().is_match(&echo),

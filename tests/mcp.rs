@@ -245,6 +245,36 @@ fn a_signal_ends_the_commands() {
 }
 
 #[test]
+fn an_idle_server_never_wakes() {
+    let scratch = Scratch::new(json!({"f": "text\n"}));
+    let mut mcp = Mcp::open(&scratch.ws, &[]);
+    ok(mcp.call("read", json!({"path": "f"})));
+    let wakings = || {
+        let threads = std::fs::read_dir(format!("/proc/{}/task", mcp.process.id())).unwrap();
+        let status: String =
+            threads.filter_map(|thread| std::fs::read_to_string(thread.ok()?.path().join("status")).ok()).collect();
+        status.lines().filter(|line| line.contains("ctxt_switches")).collect::<String>()
+    };
+    wait_until("a second passes in which no thread runs", || {
+        let before = wakings();
+        thread::sleep(std::time::Duration::from_secs(1));
+        wakings() == before
+    });
+}
+
+#[test]
+fn a_limit_on_address_space_is_named_with_one_that_is_enough() {
+    let scratch = Scratch::new(json!({"a/f.py": "needle = 1\n", "b/f": "needle\n"}));
+    let limited = |kilobytes: &str| Mcp::command(&["prlimit", &format!("--as={kilobytes}000")], &scratch.ws);
+    let complaint = String::from_utf8(limited("4096000").output().unwrap().stderr).unwrap();
+    assert!(complaint.contains("`ulimit -v` is 4000000"), "{complaint}");
+    let needed = complaint.split_once("needs ").unwrap().1.split(' ').next().unwrap();
+    let mut mcp = Mcp::connect(&mut limited(needed));
+    assert!(ok(mcp.call("grep", json!({"pattern": "needle"}))).contains("b/f"));
+    ok(mcp.call("edit", json!({"path": "a/f.py", "old_text": "1", "new_text": "2"})));
+}
+
+#[test]
 fn files_and_sockets_serve_as_stdio() {
     // The last line has no LF.
     let write = call_line(1, "write", json!({"path": "f", "content": "kept\n"}));

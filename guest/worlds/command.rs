@@ -121,7 +121,7 @@ fn read_stdin() -> Result<String, String> {
 fn print(stream: &OutputStream, text: &str) -> Result<(), ()> {
     // A file's control characters must not drive a terminal.
     let text = match wasi::cli::terminal_stdout::get_terminal_stdout() {
-        Some(_) => text.split('\n').map(drawknife_guest::text::printable).collect::<Vec<_>>().join("\n"),
+        Some(_) => drawknife_guest::text::printable_lines(text),
         None => text.into(),
     };
     // WASI takes at most this much in one blocking write.

@@ -13,7 +13,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 use std::{env, thread};
 
-use drawknife::{Format, Options, Reply, Tools};
+use drawknife::{Format, Options, Reply, Tools, printable, printable_lines};
 use serde_json::{Value, json};
 use ureq::OrAnyStatus;
 
@@ -30,7 +30,7 @@ static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> ExitCode {
     let Err(error) = run().await else { return ExitCode::SUCCESS };
-    eprintln!("agent: {}", printable(&error.to_string()));
+    eprintln!("agent: {}", printable_lines(&error.to_string()));
     ExitCode::FAILURE
 }
 
@@ -64,7 +64,7 @@ fn converse(tools: &Tools, key: &str, task: &str) -> Result<()> {
         let answer = post(key, &request)?;
         let blocks = answer["content"].as_array().ok_or("the answer has no content")?;
         for text in blocks.iter().filter_map(|block| block["text"].as_str()) {
-            println!("{}", printable(text));
+            println!("{}", printable_lines(text));
         }
         match answer["stop_reason"].as_str() {
             Some("tool_use") => {}
@@ -123,9 +123,4 @@ fn post(key: &str, request: &Value) -> Result<Value> {
         thread::sleep(Duration::from_secs(asked.unwrap_or(1 << retries).min(60)));
         retries += 1;
     }
-}
-
-/// Text from a model or a command must not drive the terminal.
-fn printable(text: &str) -> String {
-    text.replace(|character: char| character.is_control() && !matches!(character, '\n' | '\t'), "\u{fffd}")
 }

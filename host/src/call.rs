@@ -41,8 +41,9 @@ impl Future for Call {
     type Output = Reply;
 
     fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Reply> {
-        let closed = |_| Reply::error("[the tools were closed before this call ended]");
-        Pin::new(&mut self.reply).poll(context).map(|reply| reply.unwrap_or_else(closed))
+        // Only a panic drops a responder unused.
+        let lost = |_| Reply::error("[drawknife met a bug in this call; check what it did, or ask in another way]");
+        Pin::new(&mut self.reply).poll(context).map(|reply| reply.unwrap_or_else(lost))
     }
 }
 

@@ -26,6 +26,7 @@ mod call;
 mod confine;
 mod export;
 mod options;
+mod printable;
 mod queue;
 mod reply;
 mod sandbox;
@@ -33,17 +34,24 @@ mod search;
 mod shell;
 mod tools;
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use call::Call;
 pub use export::{COMMAND_COMPONENT, HOSTED_COMPONENT, PLUGIN_COMPONENT, export};
 pub use options::{Bash, Options};
+pub use printable::{printable, printable_lines};
 pub use reply::{Image, Reply};
 pub use tools::{Error, Format, Tools, Work};
 
 /// A panic on one thread must not fail every later call, so a poisoned lock is taken as it is.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Turns a panic into an error, so that it ends one call and no other.
+fn contained<T>(work: impl FnOnce() -> wasmtime::Result<T>) -> wasmtime::Result<T> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err(wasmtime::format_err!("it met a bug in drawknife")))
 }
 
 /// Runs the manual's Rust example as a test.

@@ -1,61 +1,70 @@
-//! What the operator chooses.
+//! What the operator chooses. Each field is also the command's option, and its comment that option's help.
 
+use std::convert::Infallible;
 use std::path::PathBuf;
 use std::time::Duration;
 
-/// How to open the tools. Start from [`Options::new`] and set what differs.
-#[derive(Clone, Debug)]
+use clap::{Args, Command, FromArgMatches, ValueEnum, ValueHint};
+
+/// How to open the tools. Start from [`Options::new`] and set what differs, or flatten it into a clap parser.
+#[derive(Args, Clone, Debug)]
+#[command(about = None, long_about = None)]
 #[non_exhaustive]
 pub struct Options {
     /// The folders that the tools may touch. Relative paths in calls start at the first.
+    #[arg(long = "workspace", value_name = "DIR", value_hint = ValueHint::DirPath)]
     pub workspaces: Vec<PathBuf>,
     /// Offer no changing tools and no shell, and grant the workspaces for reading only.
+    #[arg(long)]
     pub read_only: bool,
     /// Another agent's tool names and shapes, such as `claude-code` or `codex`.
+    #[arg(long, value_name = "NAME")]
     pub dialect: Option<String>,
-    /// Offer only these tools; a name after `+` is offered beside the dialect's. Empty for all.
+    /// Offer only these tools, if any are named; a name after `+` is offered beside the dialect's.
+    #[arg(long, value_name = "A,B", value_delimiter = ',', value_parser = trimmed)]
     pub tools: Vec<String>,
     /// Whether and how commands run.
+    #[arg(long, value_name = "MODE", default_value = "confined")]
     pub bash: Bash,
     /// Offer background commands and the `job` tool. On by default; turn it off for a single call.
+    #[arg(skip = true)]
     pub jobs: bool,
     /// More folders that a confined command may write in.
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
     pub allow_write: Vec<PathBuf>,
     /// Variables that commands receive although they look like secrets.
+    #[arg(long, value_name = "NAME")]
     pub keep_env: Vec<String>,
     /// The longest reply: 50,000 bytes by default, and from 1,000 to 50,000,000.
+    #[arg(long, value_name = "N")]
     pub max_output_bytes: Option<u32>,
     /// The largest file to edit or write: 10,000,000 bytes by default, and at most 500,000,000.
+    #[arg(long, value_name = "N")]
     pub max_file_bytes: Option<u32>,
     /// The most memory that one instance of the component may take.
     /// By default 1 GiB, or eight times `max_file_bytes` if that is more.
+    #[arg(skip)]
     pub max_memory_bytes: Option<usize>,
     /// How long a file tool or a search may run: two minutes by default. A save is never interrupted.
+    #[arg(skip = Duration::from_secs(120))]
     pub time_limit: Duration,
 }
 
 impl Options {
     /// The defaults, with one workspace.
     pub fn new(workspace: impl Into<PathBuf>) -> Options {
-        Options {
-            workspaces: vec![workspace.into()],
-            read_only: false,
-            dialect: None,
-            tools: Vec::new(),
-            bash: Bash::Confined,
-            jobs: true,
-            allow_write: Vec::new(),
-            keep_env: Vec::new(),
-            max_output_bytes: None,
-            max_file_bytes: None,
-            max_memory_bytes: None,
-            time_limit: Duration::from_secs(120),
-        }
+        let none_given = Options::augment_args(Command::new("drawknife")).get_matches_from(["drawknife"]);
+        let defaults = Options::from_arg_matches(&none_given).expect("no option is required");
+        Options { workspaces: vec![workspace.into()], ..defaults }
     }
 }
 
+fn trimmed(name: &str) -> Result<String, Infallible> {
+    Ok(name.trim().to_owned())
+}
+
 /// Whether and how commands run.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum Bash {
     /// Commands may read anything, but write only in the workspaces and scratch folders.
     /// Where the system cannot enforce that, they are refused.

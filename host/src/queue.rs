@@ -7,12 +7,12 @@ use std::sync::{Arc, mpsc};
 
 use wasmtime::Store;
 
-use crate::Reply;
 use crate::call::{Cancel, Responder};
 use crate::sandbox::agent::{Guest, Kind};
 use crate::sandbox::{Instance, Sandbox, State};
 use crate::search::Searches;
 use crate::shell::Shell;
+use crate::{Reply, contained};
 
 pub type Task = Box<dyn FnOnce(&mut Queue) + Send>;
 
@@ -33,8 +33,12 @@ impl Queue {
     /// Runs tasks until their sender is dropped, then ends whatever still runs.
     pub fn serve(mut self, tasks: mpsc::Receiver<Task>) {
         for task in tasks {
-            task(&mut self);
-            self.instance.iter_mut().for_each(Instance::tidy);
+            // After a panic, the task's caller finds its reply dropped.
+            let _ = contained(|| {
+                task(&mut self);
+                self.instance.iter_mut().for_each(Instance::tidy);
+                Ok(())
+            });
         }
         self.searches.close();
         if let Some(shell) = self.shell {

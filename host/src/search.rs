@@ -10,7 +10,7 @@ use wasmtime::{Result, Trap};
 
 use crate::call::{Cancel, Responder};
 use crate::sandbox::{self, Instance, Sandbox};
-use crate::{Reply, lock};
+use crate::{Reply, contained, lock};
 
 /// How far helpers may run ahead of a slow piece, in bytes of findings.
 const MAX_WAITING: usize = 4 << 20;
@@ -76,7 +76,7 @@ impl Searches {
     fn with_instance<T>(&self, work: impl FnOnce(&mut Instance) -> Result<T>) -> Result<T> {
         let idle = lock(&self.idle).pop();
         let mut instance = idle.map_or_else(|| self.sandbox.start().map(|started| started.0), Ok)?;
-        let value = work(&mut instance)?;
+        let value = contained(|| work(&mut instance))?;
         let mut idle = lock(&self.idle);
         if idle.len() < *THREADS {
             idle.push(instance);

@@ -22,13 +22,14 @@ pub struct Tools {
 }
 
 /// Whose API tool definitions are written for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
     /// The Model Context Protocol's `tools/list`, with annotations.
     Mcp,
     /// The Anthropic Messages API.
     Anthropic,
-    /// OpenAI's function tools.
+    /// OpenAI's Chat Completions API.
+    #[value(name = "openai")]
     OpenAi,
 }
 
@@ -108,7 +109,10 @@ impl Tools {
     pub fn start(&self, name: &str, arguments: impl Into<String>) -> Call {
         let kind = self.kind(name);
         let (name, arguments, (call, responder)) = (name.to_owned(), arguments.into(), Call::new());
-        self.send(Box::new(move |queue| queue.call(kind, name, arguments, responder)));
+        match &*lock(&self.tasks) {
+            Some(tasks) => drop(tasks.send(Box::new(move |queue| queue.call(kind, name, arguments, responder)))),
+            None => responder.send(Reply::error("[the tools were closed before this call began]")),
+        }
         call
     }
 
@@ -135,16 +139,9 @@ impl Tools {
         self.offered.iter().find(|tool| tool.name == name).map_or(agent::Kind::File, |tool| tool.kind)
     }
 
-    /// A task that cannot be sent is dropped, which its caller sees as a closed channel.
-    fn send(&self, task: Task) {
-        if let Some(tasks) = &*lock(&self.tasks) {
-            let _ = tasks.send(task);
-        }
-    }
-
     fn ask(&self, question: impl FnOnce(&mut Queue) -> Result<String, Reply> + Send + 'static) -> Option<String> {
         let (sender, answer) = mpsc::channel();
-        self.send(Box::new(move |queue| drop(sender.send(question(queue)))));
+        lock(&self.tasks).as_ref()?.send(Box::new(move |queue| drop(sender.send(question(queue))))).ok()?;
         answer.recv().ok()?.ok()
     }
 }
@@ -209,3 +206,20 @@ impl std::fmt::Display for Error {
 }
 
 impl std::error::Error for Error {}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_ends_only_its_own_call() {
+        let tools = Tools::open(Options::new(env!("CARGO_MANIFEST_DIR"))).unwrap();
+        let (call, responder) = Call::new();
+        tools.ask(move |_| panic!("beside the guest, holding {:?}", &{ responder }.cancel));
+        assert!(call.wait().text.contains("met a bug"));
+
+        let in_the_guest = |queue: &mut Queue| queue.ask::<()>(|_, _| panic!("under the guest")).unwrap_err().text;
+        assert!(tools.ask(move |queue| Ok(in_the_guest(queue))).unwrap().contains("met a bug"));
+        assert!(tools.call("read", r#"{"path": "Cargo.toml"}"#).text.contains("[package]"));
+    }
+}

@@ -11,10 +11,13 @@ pub mod nearest;
 pub mod notebook;
 pub mod page;
 pub mod patch;
+mod printable;
 pub mod secret;
 pub mod splice;
 
 use memchr::memchr;
+
+pub use printable::{printable, printable_lines};
 
 pub const BOM: &[u8] = b"\xEF\xBB\xBF";
 
@@ -99,20 +102,6 @@ pub fn common_prefix(a: &[u8], b: &[u8]) -> usize {
 
 fn is_continuation(byte: u8) -> bool {
     byte & 0xC0 == 0x80
-}
-
-/// The text with its control characters, tabs apart, written as escapes.
-pub fn printable(text: &str) -> String {
-    let mut shown = String::with_capacity(text.len());
-    for c in text.chars() {
-        // The ranges reorder the text around them.
-        if (c.is_control() && c != '\t') || matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}') {
-            shown.extend(c.escape_default());
-        } else {
-            shown.push(c);
-        }
-    }
-    shown
 }
 
 /// The start of a caller's text, made fit to quote.

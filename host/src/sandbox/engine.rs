@@ -1,10 +1,13 @@
 //! The compiled component and what it is linked to. There is one of each in a process.
 
 use std::ptr::NonNull;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
-use tokio::runtime::{Builder, Runtime};
+use rustix::process::{Resource, getrlimit};
+use tokio::runtime::{Builder, EnterGuard, Runtime};
+use tokio::sync::Notify;
 use wasmtime::component::{Component, HasData, HasSelf, Linker, ResourceTable};
 use wasmtime::{CustomCodeMemory, Result};
 use wasmtime_wasi::clocks::{WasiClocks, WasiClocksView};
@@ -23,6 +26,59 @@ pub struct Engine {
     pub component: HostedPre<State>,
     /// Ticks the clock, wakes a sleeping guest, and lends threads to searches.
     pub runtime: Runtime,
+    clock: Arc<Clock>,
+}
+
+/// Ticks only while a guest runs, so that an idle process never wakes.
+#[derive(Default)]
+struct Clock {
+    guests: AtomicUsize,
+    wanted: Notify,
+}
+
+/// Held around each call into a guest.
+pub struct Running<'a> {
+    clock: &'a Clock,
+    /// Without a current runtime, wasmtime-wasi starts its own and yields to it in every call.
+    _runtime: EnterGuard<'a>,
+}
+
+impl Engine {
+    pub fn running(&self) -> Running<'_> {
+        self.clock.guests.fetch_add(1, Ordering::SeqCst);
+        self.clock.wanted.notify_one();
+        Running { clock: &self.clock, _runtime: self.runtime.enter() }
+    }
+}
+
+impl Drop for Running<'_> {
+    fn drop(&mut self) {
+        self.clock.guests.fetch_sub(1, Ordering::SeqCst);
+    }
+}
+
+impl Clock {
+    async fn tick(self: Arc<Self>, engine: wasmtime::Engine) {
+        loop {
+            if self.guests.load(Ordering::SeqCst) == 0 {
+                self.wanted.notified().await;
+            }
+            tokio::time::sleep(TICK).await;
+            engine.increment_epoch();
+        }
+    }
+}
+
+/// An instance reserves all that a 32-bit pointer can reach, which spares its code every check of a bound.
+/// Under a limit on address space, that is the likely reason why one could not be made.
+pub fn explain_address_limit(error: wasmtime::Error) -> wasmtime::Error {
+    let Some(limit) = getrlimit(Resource::As).current else { return error };
+    // One for files, one for parsers, one for the index and one a core for a search, with room for threads.
+    let instances = 3 + std::thread::available_parallelism().map_or(1, |cores| cores.get().min(8));
+    let (allowed, needed) = (limit / 1024, instances * 4_400_000);
+    error.context(format!(
+        "`ulimit -v` is {allowed}, but drawknife reserves address space (not memory) and needs {needed} or unlimited"
+    ))
 }
 
 pub fn shared() -> Result<&'static Engine> {
@@ -39,13 +95,9 @@ fn load() -> Result<Engine> {
 
     let runtime =
         Builder::new_multi_thread().worker_threads(1).max_blocking_threads(SEARCH_THREADS).enable_time().build()?;
-    runtime.spawn(async move {
-        loop {
-            tokio::time::sleep(TICK).await;
-            engine.increment_epoch();
-        }
-    });
-    Ok(Engine { component, runtime })
+    let clock = Arc::<Clock>::default();
+    runtime.spawn(Arc::clone(&clock).tick(engine));
+    Ok(Engine { component, runtime, clock })
 }
 
 /// Everything that the guest can call: no sockets, environment, arguments or standard streams.

@@ -13,7 +13,7 @@ use wasmtime_wasi::p2::bindings as wasi;
 use wasmtime_wasi::{FsPerms, WasiCtx, WasiCtxView, WasiView};
 
 use crate::call::Cancel;
-use crate::{Image, Reply};
+use crate::{Image, Reply, contained};
 pub use bindings::Hosted;
 pub use bindings::exports::drawknife::tools::agent::{self, BashOptions, JobOptions};
 
@@ -68,7 +68,7 @@ impl Sandbox {
             let over = deadline.is_some_and(|deadline| Instant::now() >= deadline || cancel.is_set());
             Ok(if over { UpdateDeadline::Interrupt } else { UpdateDeadline::Continue(1) })
         });
-        let guest = component.instantiate(&mut store)?;
+        let guest = component.instantiate(&mut store).map_err(engine::explain_address_limit)?;
         let offer = guest.drawknife_tools_agent().call_configure(&mut store, &self.settings)?;
         Ok((Instance { store, guest }, offer.map_err(wasmtime::Error::msg)?))
     }
@@ -112,12 +112,11 @@ impl Instance {
         cancel: &Cancel,
         call: impl FnOnce(&Hosted, &mut Store<State>) -> Result<T>,
     ) -> Result<T> {
-        // Without a current runtime, wasmtime-wasi starts its own and yields to it in every call.
-        let _runtime = engine::shared()?.runtime.enter();
+        let _running = engine::shared()?.running();
         let state = self.store.data_mut();
         (state.deadline, state.cancel) = (deadline, cancel.clone());
         self.store.set_epoch_deadline(1);
-        let outcome = call(&self.guest, &mut self.store);
+        let outcome = contained(|| call(&self.guest, &mut self.store));
         self.store.data_mut().kept.end_call(outcome.is_err());
         outcome
     }

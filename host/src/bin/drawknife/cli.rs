@@ -3,8 +3,8 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
-use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
-use drawknife::{Options, Tools};
+use clap::{Args, Parser, Subcommand, ValueHint};
+use drawknife::{Format, Options, Tools};
 
 use crate::Result;
 
@@ -19,7 +19,9 @@ Options follow the subcommand: see `drawknife mcp --help`."#;
 const MCP_EXAMPLES: &str = "Examples:
   drawknife mcp --workspace ~/project
   drawknife mcp --workspace ~/project --workspace ~/notes --read-only
-  drawknife mcp --dialect claude-code --allow-write ~/.cargo --keep-env GH_TOKEN";
+  drawknife mcp --dialect claude-code --allow-write ~/.cargo --keep-env GH_TOKEN
+
+The default workspace is the current folder. Repeat an option to give it several values.";
 
 const CALL_EXAMPLES: &str = r#"Examples:
   drawknife call grep '{"pattern": "TODO", "glob": "*.py"}'
@@ -82,59 +84,21 @@ pub enum Command {
     },
 }
 
-// What the tools may do. A doc comment here would replace the subcommands' own help.
+/// What the tools may do, and whether their calls are shown.
 #[derive(Args)]
+#[command(about = None, long_about = None)]
 pub struct Grants {
-    /// A folder that the tools may touch; repeatable, and relative paths start at the first [default: .]
-    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
-    workspace: Vec<PathBuf>,
-    /// Offer nothing that changes files or runs commands
-    #[arg(long)]
-    read_only: bool,
-    /// Use another agent's tool names and shapes, such as claude-code or codex
-    #[arg(long, value_name = "NAME")]
-    dialect: Option<String>,
-    /// Offer only these tools; a name after + is offered beside the dialect's
-    #[arg(long, value_name = "A,B", value_delimiter = ',')]
-    tools: Vec<String>,
-    /// Whether and how commands run; confined ones write only in the workspaces and scratch folders
-    #[arg(long, value_name = "MODE", default_value = "confined")]
-    bash: Bash,
-    /// Another folder that confined commands may write in; repeatable
-    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
-    allow_write: Vec<PathBuf>,
-    /// A variable that commands receive although it looks like a secret; repeatable
-    #[arg(long, value_name = "NAME")]
-    keep_env: Vec<String>,
-    /// The longest reply [default: 50000]
-    #[arg(long, value_name = "N")]
-    max_output_bytes: Option<u32>,
-    /// The largest file to edit or write [default: 10000000]
-    #[arg(long, value_name = "N")]
-    max_file_bytes: Option<u32>,
+    #[command(flatten)]
+    options: Options,
     /// Show each call on stderr, with a short diff; on for `call` at a terminal
     #[arg(long)]
     pub echo: bool,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum Bash {
-    Confined,
-    Unconfined,
-    Off,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-pub enum Format {
-    Mcp,
-    Anthropic,
-    Openai,
-}
-
 impl Grants {
     /// Opens the tools, unless that would grant far more than anyone asked for.
     pub fn open(&self, jobs: bool) -> Result<Tools> {
-        if self.workspace.is_empty() {
+        if self.options.workspaces.is_empty() {
             // MCP clients often start their servers in one of these two.
             let current = env::current_dir().map_err(|error| format!("cannot use the current folder: {error}"))?;
             let home = env::home_dir().and_then(|home| home.canonicalize().ok());
@@ -148,33 +112,12 @@ impl Grants {
         Ok(Tools::open(options)?)
     }
 
+    /// The options as given, with the current folder as the default workspace.
     pub fn options(&self) -> Options {
-        let mut options = Options::new(".");
-        if !self.workspace.is_empty() {
-            options.workspaces = self.workspace.clone();
+        let mut options = self.options.clone();
+        if options.workspaces.is_empty() {
+            options.workspaces.push(".".into());
         }
-        options.read_only = self.read_only;
-        options.dialect = self.dialect.clone();
-        options.tools = self.tools.iter().map(|name| name.trim().to_owned()).collect();
-        options.bash = match self.bash {
-            Bash::Confined => drawknife::Bash::Confined,
-            Bash::Unconfined => drawknife::Bash::Unconfined,
-            Bash::Off => drawknife::Bash::Off,
-        };
-        options.allow_write = self.allow_write.clone();
-        options.keep_env = self.keep_env.clone();
-        options.max_output_bytes = self.max_output_bytes;
-        options.max_file_bytes = self.max_file_bytes;
         options
-    }
-}
-
-impl From<Format> for drawknife::Format {
-    fn from(format: Format) -> Self {
-        match format {
-            Format::Mcp => Self::Mcp,
-            Format::Anthropic => Self::Anthropic,
-            Format::Openai => Self::OpenAi,
-        }
     }
 }

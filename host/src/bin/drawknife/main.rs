@@ -14,7 +14,7 @@ use std::process::ExitCode;
 use std::{fs, io};
 
 use clap::{CommandFactory, Parser};
-use drawknife::Tools;
+use drawknife::{Tools, printable_lines};
 
 use cli::{Cli, Command};
 
@@ -23,7 +23,7 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 fn main() -> ExitCode {
     run(Cli::parse().command).unwrap_or_else(|error| {
-        let _ = writeln!(io::stderr(), "drawknife: {}", output::escape_controls(&error.to_string()));
+        let _ = writeln!(io::stderr(), "drawknife: {}", printable_lines(&error.to_string()));
         ExitCode::from(2)
     })
 }
@@ -34,7 +34,7 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Call { tool, arguments, json, grants } => return call::run(&grants, &tool, arguments, json),
         Command::Tools { format, grants } => {
             // Listing touches no file, so any folder will do as the default workspace.
-            let definitions = Tools::open(grants.options())?.definitions(format.into());
+            let definitions = Tools::open(grants.options())?.definitions(format);
             output::print(&format!("{definitions:#}"))?;
         }
         Command::Export { dir, hosted } => {

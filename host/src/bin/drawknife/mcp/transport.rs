@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::io::{self, IsTerminal};
 use std::sync::Arc;
 
+use drawknife::printable;
 use rmcp::RoleServer;
 use rmcp::model::{
     ClientJsonRpcMessage, ClientNotification, ErrorData, GetExtensions, JsonRpcMessage, RequestId, ServerJsonRpcMessage,
@@ -14,7 +15,6 @@ use super::lines::Lines;
 use super::load::{self, Load, Share};
 use super::message::{self, Decoded};
 use super::stdio::{Input, Output};
-use crate::output::escape_controls;
 
 /// No request is read while the one before it still holds this among its extensions.
 ///
@@ -80,7 +80,7 @@ impl Transport {
     fn queue(&self, message: &ServerJsonRpcMessage) -> io::Result<()> {
         let mut line = serde_json::to_string(message)?;
         if self.at_terminal {
-            line = escape_controls(&line);
+            line = printable(&line);
         }
         line.push('\n');
         let share = self.load.add(line.capacity());
