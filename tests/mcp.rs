@@ -5,10 +5,10 @@ use std::io::{BufRead, BufReader, Read, Write};
 use std::net::Shutdown;
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
-use std::process::Stdio;
+use std::process::{Command, Stdio};
 use std::thread;
 
-use drawknife_tests::{Mcp, Scratch, ok, refused, wait_until};
+use drawknife_tests::{Mcp, Scratch, binary, ok, refused, wait_until};
 use rustix::fs::{OFlags, fcntl_getfl};
 use rustix::process::{Pid, Signal, kill_process, test_kill_process};
 use serde_json::{Value, json};
@@ -86,6 +86,69 @@ fn tools_are_annotated_and_roots_grant_nothing() {
     assert!(refused(mcp.call("raed", json!({}))).contains("read"));
     let without_arguments = mcp.send("tools/call", json!({"name": "ls"}));
     assert_eq!(ok(mcp.finish(without_arguments)).trim_end(), "f");
+}
+
+#[test]
+fn a_client_learns_the_workspaces_and_loads_every_tool() {
+    let scratch = Scratch::new(json!({"../more/f": "", "../link": {"symlink": "ws"}}));
+    let instructions = |flags: &[&str]| {
+        let mut mcp = Mcp::spawn(Mcp::command(&[], &scratch.path("../link")).args(flags));
+        let discovered = mcp.request("server/discover", stateless("2026-07-28", "", json!({})));
+        discovered["result"]["instructions"].as_str().unwrap().to_owned()
+    };
+    let (plain, more) = (instructions(&[]), instructions(&["--read-only", "--workspace=../more"]));
+    assert!(plain.contains(&format!("start at {},", scratch.ws.display())) && plain.contains("commands"), "{plain}");
+    assert!(more.contains(&format!("{}/more", scratch.root.display())) && !more.contains("commands"), "{more}");
+
+    let listed = Mcp::open(&scratch.ws, &[]).request("tools/list", json!({}));
+    assert!(
+        listed["result"]["tools"].as_array().unwrap().iter().all(|tool| tool["_meta"]["anthropic/alwaysLoad"] == true)
+    );
+}
+
+#[test]
+fn a_server_that_cannot_serve_says_why() {
+    let scratch = Scratch::new(json!({}));
+    for (flags, why) in [
+        (&[][..], "--workspace"),
+        (&["--workspace", "absent"], "absent"),
+        (&["--workspace", ".", "--dialect", "klingon"], "klingon"),
+        (&["--wrong"], "--wrong"),
+    ] {
+        let mut command = Command::new(binary());
+        command.arg("mcp").args(flags).current_dir(&scratch.ws).env("HOME", &scratch.ws).stderr(Stdio::null());
+        let mut mcp = Mcp::spawn(&mut command);
+        let client = json!({"name": "t", "version": "1"});
+        let hello = mcp
+            .request("initialize", json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}));
+        let listed = mcp.request("tools/list", json!({}));
+        let reply = refused(mcp.call("write", json!({"path": "f", "content": ""})));
+        for text in [&hello["result"]["instructions"], &listed["result"]["tools"][0]["description"], &reply.into()] {
+            assert!(text.as_str().unwrap().contains(why), "{text}");
+        }
+        assert_eq!(mcp.close().code(), Some(2));
+    }
+    assert!(scratch.names().is_empty());
+}
+
+#[test]
+fn a_long_call_sends_progress_if_asked() {
+    let scratch = Scratch::new(json!({}));
+    let mut mcp = Mcp::open(&scratch.ws, &[]);
+    let arguments = json!({"command": "until [ -e done ]; do sleep 0.1; done", "timeout": 300});
+    let silent = mcp.start("bash", arguments.clone());
+    let asked = mcp.send("tools/call", json!({"name": "bash", "arguments": arguments, "_meta": {"progressToken": 7}}));
+    wait_until("two notifications have come", || {
+        thread::sleep(std::time::Duration::from_millis(200));
+        mcp.request("ping", json!({}));
+        mcp.notifications().count() >= 2
+    });
+    scratch.lay(&json!({"done": ""}));
+    ok(mcp.finish(silent));
+    ok(mcp.finish(asked));
+    let sent: Vec<_> = mcp.notifications().map(|notification| &notification["params"]).collect();
+    assert!(sent.iter().all(|params| params["progressToken"] == 7), "{sent:?}");
+    assert!(sent[0]["progress"].as_f64() < sent[1]["progress"].as_f64(), "{sent:?}");
 }
 
 #[test]

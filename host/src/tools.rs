@@ -16,6 +16,7 @@ use crate::{Bash, Call, Options, Reply, lock};
 #[derive(Debug)]
 pub struct Tools {
     offered: Vec<agent::Tool>,
+    workspaces: Vec<PathBuf>,
     /// Absent once closed.
     tasks: Mutex<Option<mpsc::Sender<Task>>>,
     thread: Mutex<Option<JoinHandle<()>>>,
@@ -71,12 +72,22 @@ impl Tools {
             .name("drawknife".into())
             .spawn(|| Queue::new(sandbox, instance, shell).serve(tasks))
             .map_err(|error| Error(format!("cannot start a thread: {error}")))?;
-        Ok(Tools { offered: offer.tools, tasks: Mutex::new(Some(sender)), thread: Mutex::new(Some(thread)) })
+        Ok(Tools {
+            offered: offer.tools,
+            workspaces,
+            tasks: Mutex::new(Some(sender)),
+            thread: Mutex::new(Some(thread)),
+        })
     }
 
     /// The names of the tools on offer.
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.offered.iter().map(|tool| tool.name.as_str())
+    }
+
+    /// The workspaces, as absolute paths with no links. Relative paths in calls start at the first.
+    pub fn workspaces(&self) -> impl Iterator<Item = &Path> {
+        self.workspaces.iter().map(PathBuf::as_path)
     }
 
     /// What sort of work a tool does, under this dialect's names. An unknown name counts as a file tool.

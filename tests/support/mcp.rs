@@ -115,6 +115,11 @@ impl Mcp {
         }
     }
 
+    /// The notifications that have come before the answers so far.
+    pub fn notifications(&self) -> impl Iterator<Item = &Value> {
+        self.early.iter().filter(|message| message["method"].is_string())
+    }
+
     /// Closes the server's input and waits for it to exit.
     pub fn close(&mut self) -> ExitStatus {
         self.process.stdin.take();

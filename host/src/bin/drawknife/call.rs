@@ -22,7 +22,8 @@ pub fn run(grants: &Grants, tool: &str, arguments: Option<String>, json: bool) -
     }
 
     let mut call = None;
-    let outcome = signals::supervise(&tools, async { call.insert(tools.start(tool, arguments)).await })?;
+    let outcome = signals::supervise(async { call.insert(tools.start(tool, arguments)).await })?;
+    tools.close();
     let (reply, code) = match (outcome, call) {
         (Ok(reply), _) => {
             let code = ExitCode::from(u8::from(reply.is_error));

@@ -8,13 +8,12 @@ mod output;
 mod signals;
 
 use std::error::Error;
-use std::io::Write;
 use std::path::Path;
 use std::process::ExitCode;
-use std::{fs, io};
+use std::{env, fs, io};
 
 use clap::{CommandFactory, Parser};
-use drawknife::{Tools, printable_lines};
+use drawknife::Tools;
 
 use cli::{Cli, Command};
 
@@ -22,15 +21,23 @@ use cli::{Cli, Command};
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 fn main() -> ExitCode {
-    run(Cli::parse().command).unwrap_or_else(|error| {
-        let _ = writeln!(io::stderr(), "drawknife: {}", printable_lines(&error.to_string()));
-        ExitCode::from(2)
-    })
+    match Cli::try_parse() {
+        Ok(cli) => run(cli.command).unwrap_or_else(|error| {
+            output::complain(&error);
+            output::MISUSE.into()
+        }),
+        Err(misuse) if misuse.use_stderr() && env::args_os().nth(1).is_some_and(|word| word == "mcp") => {
+            let _ = misuse.print();
+            let text = misuse.to_string();
+            mcp::explain(text.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default())
+        }
+        Err(help_or_misuse) => help_or_misuse.exit(),
+    }
 }
 
 fn run(command: Command) -> Result<ExitCode> {
     match command {
-        Command::Mcp { grants } => return mcp::serve(grants.open(true)?, grants.echo),
+        Command::Mcp { grants } => return mcp::serve(&grants),
         Command::Call { tool, arguments, json, grants } => return call::run(&grants, &tool, arguments, json),
         Command::Tools { format, grants } => {
             // Listing touches no file, so any folder will do as the default workspace.

@@ -7,6 +7,14 @@ use drawknife::printable_lines;
 
 use crate::Result;
 
+/// The exit code after a fault of the command's own.
+pub const MISUSE: u8 = 2;
+
+/// Reports such a fault on stderr.
+pub fn complain(error: &impl ToString) {
+    let _ = writeln!(io::stderr(), "drawknife: {}", printable_lines(&error.to_string()));
+}
+
 /// Prints whole lines to stdout: byte for byte, except at a terminal.
 pub fn print(text: &str) -> Result<()> {
     let mut stdout = io::stdout().lock();

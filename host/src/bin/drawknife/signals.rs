@@ -1,18 +1,17 @@
-//! Ends the commands when this process is asked to end.
+//! Notices when this process is asked to end.
 
 use std::io;
 use std::process::ExitCode;
 
-use drawknife::Tools;
 use tokio::signal::unix::{SignalKind, signal};
 
-/// Runs `work` on this thread until it ends or a signal asks us to, and then closes the tools.
+/// Runs `work` on this thread until it ends or a signal asks us to. The caller must then close the tools.
 ///
 /// Commands have process groups of their own, so no signal to ours would reach them.
 /// After a signal, the inner error is the exit code that a shell would report for it.
-pub fn supervise<T>(tools: &Tools, work: impl Future<Output = T>) -> io::Result<Result<T, ExitCode>> {
+pub fn supervise<T>(work: impl Future<Output = T>) -> io::Result<Result<T, ExitCode>> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    let outcome = runtime.block_on(async {
+    runtime.block_on(async {
         let (hangup, interrupt) = (caught(SignalKind::hangup())?, caught(SignalKind::interrupt())?);
         let terminate = caught(SignalKind::terminate())?;
         Ok(tokio::select! {
@@ -21,9 +20,7 @@ pub fn supervise<T>(tools: &Tools, work: impl Future<Output = T>) -> io::Result<
             code = interrupt => Err(code),
             code = terminate => Err(code),
         })
-    });
-    tools.close();
-    outcome
+    })
 }
 
 /// Listens from now on, not from the first poll, so that no command starts unguarded.

@@ -3,6 +3,8 @@
 //! A call's arguments are scanned once and copied once. They travel beside the request as text,
 //! since only the component decodes them: to it, a lone surrogate is one more thing to refuse.
 
+use std::panic::catch_unwind;
+
 use rmcp::model::{
     CallToolRequest, CallToolRequestParams, ClientJsonRpcMessage, ClientRequest, ErrorData, GetMeta, RequestId,
 };
@@ -58,8 +60,10 @@ fn even_if_null<'de, D: Deserializer<'de>>(value: D) -> Result<Option<&'de RawVa
 }
 
 pub fn decode(line: Line<'_>) -> Decoded {
+    // Each request has a task of its own after this, but a panic here would end them all.
+    let bug = |_| Err(ErrorData::internal_error("drawknife met a bug in reading this request", None));
     match line {
-        Line::Whole(bytes) => match parse(bytes) {
+        Line::Whole(bytes) => match catch_unwind(|| parse(bytes)).unwrap_or_else(bug) {
             Ok(Some(message)) => Decoded::Message(Box::new(message)),
             Ok(None) => Decoded::Ignored,
             Err(error) => Decoded::Refused(error, Scan::of(bytes).id),

@@ -9,6 +9,7 @@
 //! ours, so that calls keep their order, bad lines are answered, and arguments pass through as text.
 //! All of it runs on one thread.
 
+mod greeting;
 mod lines;
 mod load;
 mod message;
@@ -16,22 +17,46 @@ mod scan;
 mod server;
 mod stdio;
 mod transport;
+mod unable;
 
+use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use drawknife::Tools;
-use rmcp::ServiceExt;
+use rmcp::{ServerHandler, ServiceExt};
 use tokio::sync::watch;
 
+use crate::cli::Grants;
 use crate::{Result, output, signals};
 use load::Load;
 use server::Server;
+use unable::Unable;
 
-pub fn serve(tools: Tools, echo: bool) -> Result<ExitCode> {
-    let (tools, load) = (Arc::new(tools), Load::default());
-    let (end_input, input_ended) = watch::channel(false);
-    let server = Server::new(tools.clone(), echo, load.clone(), input_ended)?;
+pub fn serve(grants: &Grants) -> Result<ExitCode> {
+    let tools = match grants.open(true) {
+        Ok(tools) => Arc::new(tools),
+        Err(error) => {
+            output::complain(&error);
+            return Ok(explain(&error.to_string()));
+        }
+    };
+    let outcome = converse(|load, input_ended| Server::new(tools.clone(), grants.echo, load, input_ended));
+    tools.close();
+    outcome
+}
+
+/// Tells the client why it cannot be served, unless the client is a person, who has seen stderr.
+pub fn explain(reason: &str) -> ExitCode {
+    if !io::stdin().is_terminal() {
+        // The reason is the failure to report, however the client leaves.
+        let _ = converse(|_, _| Unable::because(reason));
+    }
+    output::MISUSE.into()
+}
+
+fn converse<S: ServerHandler>(server: impl FnOnce(Load, watch::Receiver<bool>) -> S) -> Result<ExitCode> {
+    let (load, (end_input, input_ended)) = (Load::default(), watch::channel(false));
+    let server = server(load.clone(), input_ended);
     let session = async {
         let (transport, writer) = transport::open(load, end_input);
         tokio::spawn(async {
@@ -43,7 +68,7 @@ pub fn serve(tools: Tools, echo: bool) -> Result<ExitCode> {
         // The writer ends after the last reply, or when the client can no longer be reached.
         output::checked(tokio::spawn(writer).await?)
     };
-    match signals::supervise(&tools, session)? {
+    match signals::supervise(session)? {
         Ok(outcome) => outcome.map(|()| ExitCode::SUCCESS),
         Err(code) => Ok(code),
     }

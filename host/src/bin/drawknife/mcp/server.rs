@@ -1,24 +1,29 @@
 //! Answers `tools/list` and `tools/call`.
 
+use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::Duration;
 
 use drawknife::{Format, Reply, Tools, Work};
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, ErrorData, Implementation, ListToolsResult,
-    PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool,
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, ErrorData, ListToolsResult,
+    PaginatedRequestParams, ProgressNotificationParam, ServerConfig,
 };
 use rmcp::service::RequestContext;
 use rmcp::{RoleServer, ServerHandler};
+use serde_json::Value;
 use tokio::sync::watch;
 
+use super::greeting;
 use super::load::{self, Load};
 use super::message::Arguments;
 use super::transport::Turn;
-use crate::{Result, echo};
+use crate::echo;
 
 /// How long commands may go on after the input has ended.
 const GRACE: Duration = Duration::from_secs(1);
+/// How often a call that has not ended says so. Some clients give up on one that is silent for a minute.
+const PROGRESS_EVERY: Duration = Duration::from_secs(5);
 /// What a call adds to the load, beside its arguments. Few file calls are taken at once, since any
 /// may bring an image; many commands and searches are, since they may be slow and must hold up nothing else.
 const FILE_CALL_LOAD: usize = load::FULL / 64;
@@ -26,16 +31,15 @@ const SLOW_CALL_LOAD: usize = load::FULL / 1024;
 
 pub struct Server {
     tools: Arc<Tools>,
-    definitions: Vec<Tool>,
+    definitions: Value,
     echo: bool,
     load: Load,
     input_ended: watch::Receiver<bool>,
 }
 
 impl Server {
-    pub fn new(tools: Arc<Tools>, echo: bool, load: Load, input_ended: watch::Receiver<bool>) -> Result<Server> {
-        let definitions = serde_json::from_value(tools.definitions(Format::Mcp))?;
-        Ok(Server { tools, definitions, echo, load, input_ended })
+    pub fn new(tools: Arc<Tools>, echo: bool, load: Load, input_ended: watch::Receiver<bool>) -> Server {
+        Server { definitions: tools.definitions(Format::Mcp), tools, echo, load, input_ended }
     }
 
     async fn grace_has_passed(&self) {
@@ -47,23 +51,22 @@ impl Server {
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
-        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
-            .with_server_info(Implementation::new("drawknife", env!("CARGO_PKG_VERSION")))
+        greeting::info(&greeting::instructions(&self.tools))
     }
 
     async fn list_tools(
         &self,
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
-    ) -> std::result::Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(self.definitions.clone()))
+    ) -> Result<ListToolsResult, ErrorData> {
+        greeting::list(self.definitions.clone())
     }
 
     async fn call_tool(
         &self,
         request: CallToolRequestParams,
         mut context: RequestContext<RoleServer>,
-    ) -> std::result::Result<CallToolResponse, ErrorData> {
+    ) -> Result<CallToolResponse, ErrorData> {
         let Some(Arguments(arguments)) = context.extensions.remove() else {
             return Err(ErrorData::internal_error("the call lost its arguments", None));
         };
@@ -79,9 +82,24 @@ impl ServerHandler for Server {
             reply = &mut call => return Ok(result(reply)),
             () = context.ct.cancelled() => {}
             () = self.grace_has_passed(), if work == Work::Shell => {}
+            never = report_progress(&context) => match never {},
         }
         call.cancel();
         Ok(result(call.await))
+    }
+}
+
+/// Counts the seconds for a client that asked for progress, until this is dropped.
+async fn report_progress(context: &RequestContext<RoleServer>) -> Infallible {
+    let Some(token) = context.meta.get_progress_token() else { return std::future::pending().await };
+    let mut elapsed = Duration::ZERO;
+    loop {
+        tokio::time::sleep(PROGRESS_EVERY).await;
+        elapsed += PROGRESS_EVERY;
+        let progress = ProgressNotificationParam::new(token.clone(), elapsed.as_secs_f64());
+        // If the client has gone, the session is about to end.
+        let _ =
+            context.peer.notify_progress(progress.with_message(format!("running for {} s", elapsed.as_secs()))).await;
     }
 }
 
