@@ -5,6 +5,8 @@ use crate::wasi::filesystem::types::{Descriptor, ErrorCode};
 #[derive(Clone, Copy, Default)]
 pub struct Imports {
     pub staging: Option<Staging>,
+    pub watcher: Option<fn() -> Box<dyn Watcher>>,
+    pub ignore_files: Option<IgnoreFiles>,
 }
 
 /// `wit/staging.wit` describes it.
@@ -13,4 +15,18 @@ pub struct Staging {
     pub create: fn(&Descriptor, &str) -> Result<(), ErrorCode>,
     pub imitate: fn(&Descriptor, &str, &str) -> Result<bool, ErrorCode>,
     pub commit: fn(),
+}
+
+/// `wit/changes.wit` describes it.
+pub trait Watcher {
+    fn watch(&self, folder: &Descriptor) -> Option<u32>;
+    fn forget(&self, folder: u32);
+    fn drain(&self) -> Option<Vec<(u32, String)>>;
+}
+
+/// `wit/ignore-files.wit` describes it.
+#[derive(Clone, Copy)]
+pub struct IgnoreFiles {
+    pub read: fn(&str, u32) -> Result<Vec<u8>, ErrorCode>,
+    pub global: fn(&str, u32) -> Result<Vec<u8>, ErrorCode>,
 }

@@ -15,7 +15,7 @@ mod tools;
 mod workspace;
 
 pub use drawknife_text as text;
-pub use imports::{Imports, Staging};
+pub use imports::{IgnoreFiles, Imports, Staging, Watcher};
 pub use protocol::{Format, Image, Reply, Role};
 pub use session::{Session, Settings, Shell};
 pub use tools::shell::{BashOptions, JobOptions};

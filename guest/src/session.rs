@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use serde_json::Value;
 
-use crate::Staging;
+use crate::Imports;
 use crate::dialects::{self, Dialect};
 use crate::protocol::{self, Args, Format, Names, Reply, Role, Tool};
 use crate::refusal::Refusal;
@@ -27,7 +27,7 @@ pub struct Settings {
     pub home: Option<String>,
     pub aliases: Vec<(String, String)>,
     pub read_before_write: bool,
-    pub staging: Option<Staging>,
+    pub imports: Imports,
 }
 
 /// What the host can run.

@@ -25,7 +25,7 @@ impl Guest for Component {
             home: settings.home,
             aliases: settings.aliases,
             read_before_write: settings.read_before_write,
-            staging: crate::defaults().staging,
+            imports: crate::defaults().imports,
         })?;
         let kind = |role| match role {
             Role::Look | Role::Change => Kind::File,

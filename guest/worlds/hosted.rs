@@ -5,7 +5,9 @@
 mod agent;
 mod typed;
 
-use drawknife_guest::{Settings, Staging};
+use drawknife::tools::{changes, ignore_files};
+use drawknife_guest::wasi::filesystem::types::Descriptor;
+use drawknife_guest::{IgnoreFiles, Imports, Settings, Staging, Watcher};
 use exports::drawknife::tools::search;
 use typed::with_session;
 
@@ -21,7 +23,26 @@ export!(Component);
 
 fn defaults() -> Settings {
     use drawknife::tools::staging::{commit, create, imitate};
-    Settings { staging: Some(Staging { create, imitate, commit }), ..Settings::default() }
+    let imports = Imports {
+        staging: Some(Staging { create, imitate, commit }),
+        watcher: Some(|| Box::new(changes::Watcher::new())),
+        ignore_files: Some(IgnoreFiles { read: ignore_files::read, global: ignore_files::global }),
+    };
+    Settings { imports, ..Settings::default() }
+}
+
+impl Watcher for changes::Watcher {
+    fn watch(&self, folder: &Descriptor) -> Option<u32> {
+        self.watch(folder).ok()
+    }
+
+    fn forget(&self, folder: u32) {
+        self.forget(folder)
+    }
+
+    fn drain(&self) -> Option<Vec<(u32, String)>> {
+        Some(self.drain()?.into_iter().map(|change| (change.folder, change.name)).collect())
+    }
 }
 
 impl search::Guest for Component {

@@ -69,7 +69,7 @@ impl Search {
             "grep" => Query::Grep(Grep::new(args, names, &found.place)?.into()),
             _ => Query::Find(Find::new(args, &found.place)?),
         };
-        let (walk, first) = Walk::new(found.place, kind, !args.flag("include_ignored"));
+        let (walk, first) = session.workspace.walk(found.place, kind, !args.flag("include_ignored"));
         Ok((Search { walk, query, listing }, first))
     }
 

@@ -53,7 +53,7 @@ impl Workspace {
             home: settings.home.clone(),
             read_only: settings.read_only,
             atomic: settings.atomic,
-            imports: Imports { staging: settings.staging },
+            imports: settings.imports,
             max_file_bytes,
             stamps,
         }

@@ -39,10 +39,18 @@ export interface OpenFile {
   close(): void;
 }
 
+/** wit/ignore-files.wit. */
+export interface IgnoreFiles {
+  read(path: string, most: number): Uint8Array;
+  global(gitFolder: string, most: number): Uint8Array;
+}
+
 /** Paths are absolute, under a root, and free of `.` and `..`. A link at the end of one is never followed. */
 export interface Filesystem {
   /** The folders that the component is given. */
   readonly roots: readonly string[];
+  /** Absent if nothing lies outside the roots. */
+  readonly ignoreFiles?: IgnoreFiles;
   open(path: string, access: Access): OpenFile;
   status(path: string): Status;
   list(path: string): Entry[];

@@ -133,6 +133,15 @@ class Descriptor {
   }
 }
 
+/** Node tells of a change some time after it, which is too late. So the guest looks for itself. */
+class Watcher {
+  watch(): never {
+    throw "unable";
+  }
+  forget() {}
+  drain = () => [];
+}
+
 class Pollable {
   constructor(readonly block: () => void) {}
 }
@@ -151,6 +160,8 @@ export function imports(fs: Filesystem, readOnly: boolean) {
       imitate: (folder: Descriptor, name: string, like: string) => folder.imitate(name, like),
       commit() {}, // Nothing here interrupts a call.
     },
+    "drawknife:tools/changes": { Watcher },
+    "drawknife:tools/ignore-files": fs.ignoreFiles ?? { read: () => fail("no-entry"), global: () => fail("no-entry") },
     "wasi:filesystem/types": { Descriptor, DirectoryEntryStream },
     "wasi:filesystem/preopens": {
       getDirectories: () => fs.roots.map((root) => [new Descriptor(fs, readOnly, root), root] as const),

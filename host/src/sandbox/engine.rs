@@ -14,7 +14,10 @@ use wasmtime_wasi::clocks::{WasiClocks, WasiClocksView};
 use wasmtime_wasi::filesystem::{WasiFilesystem, WasiFilesystemView};
 use wasmtime_wasi::p2::bindings::{clocks, filesystem, sync};
 
-use super::bindings::{HostedPre, drawknife::tools::staging};
+use super::bindings::{
+    HostedPre,
+    drawknife::tools::{changes, ignore_files, staging},
+};
 use super::{State, config, hot_calls};
 
 /// How often a running guest is asked whether it may go on.
@@ -114,6 +117,8 @@ fn linker(engine: &wasmtime::Engine) -> Result<Linker<State>> {
     clocks::monotonic_clock::add_to_linker::<State, WasiClocks>(&mut linker, State::clocks)?;
     clocks::wall_clock::add_to_linker::<State, WasiClocks>(&mut linker, State::clocks)?;
     staging::add_to_linker::<State, HasSelf<State>>(&mut linker, |state| state)?;
+    changes::add_to_linker::<State, HasSelf<State>>(&mut linker, |state| state)?;
+    ignore_files::add_to_linker::<State, HasSelf<State>>(&mut linker, |state| state)?;
     hot_calls::add_to_linker(&mut linker)?;
     Ok(linker)
 }

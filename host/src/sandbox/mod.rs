@@ -1,8 +1,12 @@
 //! Instances of the component. Every grant and limit is made here.
 
+mod changes;
 mod config;
 mod engine;
 mod hot_calls;
+mod ignore_files;
+#[cfg(target_os = "linux")]
+mod inotify;
 mod staging;
 
 use std::time::{Duration, Instant};
@@ -24,6 +28,7 @@ mod bindings {
         world: "hosted",
         imports: { default: trappable },
         with: {
+            "drawknife:tools/changes.watcher": super::changes::Reader,
             "wasi:clocks": wasmtime_wasi::p2::bindings::clocks,
             "wasi:filesystem": wasmtime_wasi::p2::bindings::sync::filesystem,
             "wasi:io": wasmtime_wasi::p2::bindings::sync::io,

@@ -4,14 +4,21 @@
 //! can take up. So a walk needs few descriptors and little stack, however deep the tree.
 
 mod ignore;
+#[allow(dead_code)]
+mod node;
+mod patterns;
+#[allow(dead_code)] // Until history and the index use it.
+mod tree;
 
 use serde::{Deserialize, Serialize};
 
-use self::ignore::Rules;
+use self::ignore::{ANY_NAME, Rules};
+#[allow(unused_imports)]
+pub use self::tree::{Seen, Tree};
 use super::fs::is_temporary;
 use crate::wasi::filesystem::types::{Descriptor, ErrorCode};
 use crate::workspace::fs::place::open_folder_in;
-use crate::workspace::{Kind, Place, Reader};
+use crate::workspace::{Kind, Place, Reader, Workspace};
 
 /// The work of one step, in units of one entry looked at.
 const STEP_WORK: u64 = 4000;
@@ -27,8 +34,6 @@ pub struct Piece {
     folder: String,
     /// Absent for the whole folder, which has not been listed yet.
     entries: Option<Entries>,
-    /// The folders whose ignore files apply.
-    rules: Vec<String>,
 }
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
@@ -68,12 +73,13 @@ pub enum Next {
 
 pub struct Walk {
     pub start: Place,
-    obeys_ignore_files: bool,
-    rules: Rules,
+    outermost: Rules,
+    /// The rules in the last piece's folder and in each one above it.
+    entered: Vec<(String, Rules)>,
 }
 
 struct Step<'a> {
-    rules: Option<&'a mut Rules>,
+    root: &'a Place,
     visit: &'a mut dyn FnMut(&Entry) -> Next,
     path: String,
     work: u64,
@@ -82,39 +88,32 @@ struct Step<'a> {
     rest: Vec<Piece>,
 }
 
-impl Walk {
+impl Workspace {
     /// A walk of a folder's contents, or of a single file, and its first piece.
-    pub fn new(start: Place, kind: Kind, obeys_ignore_files: bool) -> (Walk, Piece) {
-        let mut walk =
-            Walk { start, obeys_ignore_files: obeys_ignore_files && kind == Kind::Folder, rules: Rules::default() };
-        let Walk { start, rules, .. } = &mut walk;
-        if kind != Kind::Folder {
-            let piece = Piece {
-                folder: start.parent().path,
-                entries: Some(vec![(start.name().into(), kind)]),
-                rules: Vec::new(),
-            };
-            return (walk, piece);
-        }
-        if obeys_ignore_files && !start.path.is_empty() {
-            let above = start.path.match_indices('/').map(|(slash, _)| &start.path[..slash]);
-            rules.resume(start, &[""].into_iter().chain(above).map(String::from).collect::<Vec<_>>());
-            // A folder that was asked for is searched, even under a rule such as `*` that also covers all in it.
-            if rules.ignore(&start.path, true) && rules.ignore(&start.join("\u{1}").path, false) {
-                rules.truncate(0);
-            }
-        }
-        let piece = Piece { folder: start.path.clone(), entries: None, rules: rules.folders() };
-        (walk, piece)
+    pub fn walk(&self, start: Place, kind: Kind, obeys_ignore_files: bool) -> (Walk, Piece) {
+        let outermost = Rules::new(obeys_ignore_files && kind == Kind::Folder, self.imports.ignore_files);
+        let piece = match kind {
+            Kind::Folder => Piece { folder: start.path.clone(), entries: None },
+            _ => Piece { folder: start.parent().path, entries: Some(vec![(start.name().into(), kind)]) },
+        };
+        (Walk { start, outermost, entered: Vec::new() }, piece)
     }
 
+    /// A tree of everything under a folder, watched or not. Only a root can obey all of its ignore files.
+    #[allow(dead_code)]
+    pub fn tree(&self, top: Place, obeys_ignore_files: bool) -> Tree<()> {
+        let watcher = self.imports.watcher.map(|new| new());
+        Tree::new(top, Rules::new(obeys_ignore_files, self.imports.ignore_files), watcher, None)
+    }
+}
+
+impl Walk {
     /// Visits the start of a piece. Gives what it skipped, and what is left, in order.
     pub fn step(&mut self, piece: Piece, visit: &mut dyn FnMut(&Entry) -> Next) -> (Skipped, Vec<Piece>) {
-        self.rules.resume(&self.start, &piece.rules);
+        let rules = self.rules_in(&piece.folder);
         let folder = self.start.at(&piece.folder).open_folder();
-        let rules = self.obeys_ignore_files.then_some(&mut self.rules);
         let mut step = Step {
-            rules,
+            root: &self.start,
             visit,
             path: piece.folder,
             work: 0,
@@ -123,40 +122,56 @@ impl Walk {
             rest: Vec::new(),
         };
         match (folder, piece.entries) {
-            (Ok(folder), Some(entries)) => step.entries(&folder, entries, 0),
+            (Ok(folder), Some(entries)) => step.entries(&folder, entries, &rules, 0),
             (Err(_), Some(entries)) => step.skipped.unreadable += entries.len() as u64,
-            (folder, None) => step.folder(folder, 0),
+            (folder, None) => step.folder(folder, &rules, 0),
         }
         (step.skipped, step.rest)
+    }
+
+    fn rules_in(&mut self, folder: &str) -> Rules {
+        let ends =
+            folder.match_indices('/').map(|(slash, _)| slash).chain((!folder.is_empty()).then_some(folder.len()));
+        let mut rules = self.outermost.clone();
+        for (depth, path) in [""].into_iter().chain(ends.map(|end| &folder[..end])).enumerate() {
+            if self.entered.get(depth).is_none_or(|(entered, _)| entered != path) {
+                // A folder that was asked for is searched, even under a rule such as `*` that also covers all in it.
+                if path == self.start.path && rules.ignore(path, true) && rules.ignore(&child(path, ANY_NAME), false) {
+                    rules = self.outermost.clone();
+                }
+                let place = self.start.at(path);
+                let inside = place.open_folder().map_or_else(|_| rules.clone(), |folder| rules.enter(&place, &folder));
+                self.entered.truncate(depth);
+                self.entered.push((path.into(), inside));
+            }
+            rules = self.entered[depth].1.clone();
+        }
+        rules
     }
 }
 
 impl Step<'_> {
-    fn folder(&mut self, folder: Result<Descriptor, ErrorCode>, depth: usize) {
+    /// `rules` are those of the folder that holds it, or its own if the step begins there.
+    fn folder(&mut self, folder: Result<Descriptor, ErrorCode>, rules: &Rules, depth: usize) {
         let Ok(((entries, unreadable), folder)) = folder.and_then(|folder| Ok((list_in(&folder)?, folder))) else {
             self.skipped.unreadable += 1;
             return;
         };
         self.skipped.unreadable += unreadable;
         self.work += OPEN_WORK;
-        let outer = self.rules.as_ref().map_or(0, |rules| rules.depth());
-        if let Some(rules) = self.rules.as_mut().filter(|_| entries.iter().any(|(name, _)| Rules::are_in(name))) {
-            rules.enter(&self.path, &folder);
-        }
-        self.entries(&folder, entries, depth);
-        if let Some(rules) = &mut self.rules {
-            rules.truncate(outer);
-        }
+        let has_own = depth > 0 && entries.iter().any(|(name, _)| Rules::are_in(name));
+        let own = has_own.then(|| rules.enter(&self.root.at(&self.path), &folder));
+        self.entries(&folder, entries, own.as_ref().unwrap_or(rules), depth);
     }
 
-    fn entries(&mut self, folder: &Descriptor, entries: Entries, depth: usize) {
+    fn entries(&mut self, folder: &Descriptor, entries: Entries, rules: &Rules, depth: usize) {
         let (mut entries, length) = (entries.into_iter(), self.path.len());
         while self.work < STEP_WORK
             && !self.stopped
             && let Some((name, kind)) = entries.next()
         {
             self.path.extend([if length == 0 { "" } else { "/" }, &name]);
-            self.entry(folder, &name, kind, depth);
+            self.entry(folder, &name, kind, rules, depth);
             self.path.truncate(length);
         }
         while entries.len() > 0 && !self.stopped {
@@ -164,18 +179,18 @@ impl Step<'_> {
         }
     }
 
-    fn entry(&mut self, folder: &Descriptor, name: &str, kind: Kind, depth: usize) {
+    fn entry(&mut self, folder: &Descriptor, name: &str, kind: Kind, rules: &Rules, depth: usize) {
         self.work += 1;
         if name == ".git" || is_temporary(name) {
             return;
         }
-        if self.rules.as_ref().is_some_and(|rules| rules.ignore(&self.path, kind == Kind::Folder)) {
+        if rules.ignore(&self.path, kind == Kind::Folder) {
             self.skipped.ignored += 1;
             return;
         }
         match (self.visit)(&Entry { folder, name, path: &self.path, kind }) {
             Next::Continue if kind != Kind::Folder => {}
-            Next::Continue if depth < STEP_DEPTH => self.folder(open_folder_in(folder, name), depth + 1),
+            Next::Continue if depth < STEP_DEPTH => self.folder(open_folder_in(folder, name), rules, depth + 1),
             Next::Continue => {
                 // Ending the step here keeps what it found ahead of what it leaves.
                 self.leave(None);
@@ -193,9 +208,13 @@ impl Step<'_> {
     }
 
     fn leave(&mut self, entries: Option<Entries>) {
-        let rules = self.rules.as_ref().map(|rules| rules.folders()).unwrap_or_default();
-        self.rest.push(Piece { folder: self.path.clone(), entries, rules });
+        self.rest.push(Piece { folder: self.path.clone(), entries });
     }
+}
+
+/// The path of an entry in a folder. An empty name stands for the folder itself.
+pub fn child(folder: &str, name: &str) -> String {
+    [folder, if folder.is_empty() || name.is_empty() { "" } else { "/" }, name].concat()
 }
 
 /// A folder's entries, sorted, and the number of those that could not be read.

@@ -4,6 +4,7 @@ import fs from "node:fs";
 import { fail, type Access, type Entry, type Filesystem, type OpenFile, type Status } from "../filesystem.js";
 import { system } from "./errors.js";
 import { Fence, hasProc, O_PATH } from "./fence.js";
+import { ignoreFiles } from "./ignore-files.js";
 import { imitate } from "./staging.js";
 
 const { O_CREAT, O_EXCL, O_NOFOLLOW, O_NONBLOCK, O_RDONLY, O_RDWR, O_TRUNC, O_WRONLY } = fs.constants;
@@ -47,6 +48,8 @@ const openFile = (fd: number): OpenFile => ({
 });
 
 export class Disk implements Filesystem {
+  readonly ignoreFiles = ignoreFiles;
+
   /** `roots` are real paths. */
   constructor(
     readonly roots: readonly string[],
