@@ -1,28 +1,33 @@
 // A file, and the difference between two versions of one, as numbered lines.
 import { diffWordsWithSpace, structuredPatch, type StructuredPatchHunk } from "diff";
 import type { Content } from "../src/browser.js";
-import { element, hint, span } from "./dom.js";
+import { button, element, hint, span, visible } from "./dom.js";
+import { download } from "./files.js";
 
 const MOST_LINES = 2000;
 
 const row = (kind: string, numbers: (number | "")[], ...text: (Node | string)[]) =>
-  element("div", { className: `line ${kind}` }, ...numbers.map((number) => span("number", String(number))), span("text", ...text));
+  element("div", { className: `row ${kind}` }, ...numbers.map((number) => span("number", String(number))), span("text", ...text));
 
-/** Shows the two things that an edit must keep and an editor hides. */
-const visible = (text: string) =>
-  text.split(/([\r\ufeff])/).map((part) => (part === "\r" ? span("unseen", "CR") : part === "\ufeff" ? span("unseen", "BOM") : part));
+const card = (path: string, notes: Node[], body: Node[]) =>
+  element("article", {}, element("h3", {}, span("label", path), ...notes), element("div", { className: "code" }, ...body));
 
-function card(path: string, notes: Node[], rows: HTMLElement[], total = rows.length): HTMLElement {
-  const rest = total > MOST_LINES ? [hint(`${total - MOST_LINES} more lines`)] : [];
-  const title = element("h3", {}, span("label", path), ...notes);
-  return element("article", {}, title, element("div", { className: "code" }, ...rows.slice(0, MOST_LINES), ...rest));
-}
+const leftOut = (count: number) => (count > 0 ? [hint(`${count} more lines`)] : []);
 
-export function fileView(path: string, content: Content): HTMLElement {
-  if (typeof content !== "string") return card(path, [], [hint(`${content.length} bytes that are not UTF-8 text`)]);
-  if (content === "") return card(path, [], [hint("An empty file")]);
-  const lines = content.replace(/\n$/, "").split("\n");
-  return card(path, [], lines.slice(0, MOST_LINES).map((line, index) => row("", [index + 1], ...visible(line))), lines.length);
+/** A long file is shown around `found`, a line to point out. */
+export function fileView(path: string, content: Content, found = 0): HTMLElement {
+  const save = [button(() => download(path, content), false, "Download")];
+  if (typeof content !== "string") return card(path, save, [hint(`${content.length} bytes that are not UTF-8 text`)]);
+  if (content === "") return card(path, save, [hint("An empty file")]);
+  const lines = content.split(/(?<=\n)/);
+  const first = Math.max(0, Math.min(found - MOST_LINES / 2, lines.length - MOST_LINES));
+  // One run of text with its own line breaks, so that a copy is true to the file.
+  const shown = lines.slice(first, first + MOST_LINES).map((text, index) => {
+    const line = span(first + index + 1 === found ? "line found" : "line", ...visible(text));
+    line.dataset.number = String(first + index + 1);
+    return line;
+  });
+  return card(path, save, [...leftOut(first), element("pre", {}, ...shown), ...leftOut(lines.length - first - MOST_LINES)]);
 }
 
 /** An absent version is a file that did not exist. */
@@ -34,7 +39,8 @@ export function diffView(path: string, before?: Content, after?: Content): HTMLE
   if (!patch) return card(path, state, [hint("Too many differences to show")]);
   const count = (sign: string) => patch.hunks.flatMap(({ lines }) => lines).filter((line) => line[0] === sign).length;
   const rows = patch.hunks.flatMap((hunk, index) => [...(index > 0 ? [row("gap", ["", ""], "⋯")] : []), ...hunkRows(hunk)]);
-  return card(path, [...state, span("plus", `+${count("+")}`), span("minus", `−${count("-")}`)], rows);
+  const notes = [...state, span("plus", `+${count("+")}`), span("minus", `−${count("-")}`)];
+  return card(path, notes, [...rows.slice(0, MOST_LINES), ...leftOut(rows.length - MOST_LINES)]);
 }
 
 function hunkRows({ lines, oldStart, newStart }: StructuredPatchHunk): HTMLElement[] {

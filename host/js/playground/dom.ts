@@ -17,3 +17,15 @@ export const button = (onclick: () => void, current: boolean, ...children: (Node
   element("button", { type: "button", onclick, ariaCurrent: String(current) }, ...children);
 
 export const byId = <T extends HTMLElement>(id: string) => document.getElementById(id) as T;
+
+/** Redraws a list of buttons. The focus, if it was among them, moves to the current one. */
+export function refill(list: HTMLElement, ...children: Node[]): void {
+  const focused = list.contains(document.activeElement);
+  list.replaceChildren(...children);
+  if (focused) list.querySelector<HTMLElement>('[aria-current="true"]')?.focus();
+}
+
+const UNSEEN: Record<string, string> = { "\t": "tab", "\r": "cr", "\ufeff": "bom" };
+
+/** Marks what an edit must match and an editor hides. The marks are drawn by the style sheet, so they are never copied. */
+export const visible = (text: string) => text.split(/([\t\r\ufeff])/).map((part, at) => (at % 2 ? span(UNSEEN[part]!, part) : part));

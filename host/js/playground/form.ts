@@ -1,5 +1,6 @@
 // A form for any tool, made from its JSON Schema.
 import { button, element, span } from "./dom.js";
+import { textBox } from "./text-box.js";
 
 export interface Schema {
   type?: string;
@@ -17,52 +18,73 @@ export interface Field {
   value(): unknown;
 }
 
-export function field(schema: Schema, initial: unknown, required = true): Field {
-  if (schema.type === "object") return objectField(schema, (initial ?? {}) as Record<string, unknown>);
-  if (schema.type === "array") return arrayField(schema.items ?? {}, (initial ?? (required ? [undefined] : [])) as unknown[], required);
+/** The names, in any dialect, of the strings that can span lines. */
+const TEXT = /text|content|source|patch|(_str|string)$/i;
+/** How many of a list item's fields show even when they are empty. */
+const MAIN_FIELDS = 3;
+
+function field(name: string, schema: Schema, initial: unknown, required: boolean): Field {
+  if (schema.type === "object") return objectField(schema, initial ?? {}, MAIN_FIELDS);
+  if (schema.type === "array") return arrayField(name, schema.items ?? {}, (initial ?? (required ? [undefined] : [])) as unknown[], required);
+  const named = { name, ariaLabel: name };
   if (schema.type === "boolean") {
     let given = required || initial !== undefined;
-    const view = element("input", { type: "checkbox", checked: Boolean(initial ?? schema.default), oninput: () => (given = true) });
+    const view = element("input", { ...named, type: "checkbox", checked: Boolean(initial ?? schema.default), oninput: () => (given = true) });
     return { view, value: () => (given ? view.checked : undefined) };
   }
   if (schema.enum) {
     const choices = schema.enum.map((choice) => new Option(choice, choice, false, choice === initial));
-    const view = element("select", {}, ...(required ? [] : [new Option("default", "")]), ...choices);
+    const view = element("select", named, ...(required ? [] : [new Option("default", "")]), ...choices);
     return { view, value: () => view.value || undefined };
   }
-  const start = { value: String(initial ?? ""), placeholder: String(schema.default ?? "") };
+  const start = { ...named, value: String(initial ?? ""), placeholder: String(schema.default ?? "") };
   if (schema.type === "integer" || schema.type === "number") {
     const view = element("input", { type: "number", ...start });
     return { view, value: () => (view.value === "" ? undefined : view.valueAsNumber) };
   }
-  const view = element("textarea", { spellcheck: false, ...start });
+  const verbatim = { ...start, spellcheck: false, autocapitalize: "off" };
+  if (TEXT.test(name)) return textField(element("textarea", verbatim), initial === "", required);
+  const view = element("input", { type: "text", ...verbatim });
   return { view, value: () => (view.value === "" && !required ? undefined : view.value) };
 }
 
-function objectField({ properties = {}, required = [] }: Schema, initial: Record<string, unknown>): Field {
-  const view = element("div", { className: "fields" });
+function textField(area: HTMLTextAreaElement, startsEmpty: boolean, required: boolean): Field {
+  const empty = element("input", { type: "checkbox", checked: required || startsEmpty });
+  const choice = element("label", { className: "send-empty" }, empty, " Send it empty");
+  const offer = () => (choice.hidden = required || area.value !== "");
+  area.addEventListener("input", offer);
+  offer();
+  return { view: element("div", {}, textBox(area), choice), value: () => (area.value !== "" || empty.checked ? area.value : undefined) };
+}
+
+/** Past the first `unfolded`, optional fields with no initial value are folded away. */
+export function objectField({ properties = {}, required = [] }: Schema, initial: object, unfolded = Infinity): Field {
+  const values = new Map(Object.entries(initial));
+  const [view, folded] = [element("div", { className: "fields" }), element("div", { className: "fields" })];
   // What is required comes first, in the schema's order.
-  const fields = [...new Set([...required, ...Object.keys(properties)])].map((name) => {
-    const schema = properties[name] as Schema;
-    const input = field(schema, initial[name], required.includes(name));
-    input.view.setAttribute("name", name);
-    const title = span("name", name, required.includes(name) ? "" : span("optional", " optional"));
+  const fields = [...new Set([...required, ...Object.keys(properties)])].map((name, index) => {
+    const [schema, needed] = [properties[name] as Schema, required.includes(name)];
+    const input = field(name, schema, values.get(name), needed);
+    const title = span("name", name, needed ? "" : span("optional", " optional"));
     const help = schema.description ? [element("small", {}, schema.description)] : [];
-    view.append(element(schema.type === "array" ? "div" : "label", { className: `field ${schema.type}` }, title, input.view, ...help));
+    const row = element(input.view instanceof HTMLDivElement ? "div" : "label", { className: `field ${schema.type}` }, title, input.view, ...help);
+    (needed || values.has(name) || index < unfolded ? view : folded).append(row);
     return [name, input] as const;
   });
+  if (folded.hasChildNodes()) view.append(element("details", {}, element("summary", {}, "More fields"), folded));
   return { view, value: () => Object.fromEntries(fields.map(([name, input]) => [name, input.value()])) };
 }
 
-function arrayField(schema: Schema, initial: unknown[], required: boolean): Field {
+function arrayField(name: string, schema: Schema, initial: unknown[], required: boolean): Field {
   const items = new Set<Field>();
   const more = button(() => add(undefined), false, "Add an item");
   const view = element("div", { className: "items" }, more);
   function add(value: unknown): void {
-    const item = field(schema, value);
+    const item = field(name, schema, value, true);
     const remove = () => {
       items.delete(item);
       row.remove();
+      more.focus();
     };
     const row = element("div", { className: "item" }, item.view, Object.assign(button(remove, false, "×"), { ariaLabel: "Remove this item" }));
     items.add(item);

@@ -1,109 +1,150 @@
 // The page's state, and what each control does to it.
-import { open, type Content, type MemoryTools, type Reply } from "../src/browser.js";
+import { open, type MemoryTools } from "../src/browser.js";
+import { CallPane } from "./call.js";
 import { diffView, fileView } from "./code.js";
-import { button, byId, element, hint } from "./dom.js";
-import { field, type Field } from "./form.js";
+import { button, byId, hint, refill } from "./dom.js";
+import { differing, freeName, type Files } from "./files.js";
+import { replyView } from "./reply.js";
 import * as samples from "./samples.js";
+import { keep, restore } from "./store.js";
 import { tree } from "./tree.js";
 
 const dialect = byId<HTMLSelectElement>("dialect");
 const readOnly = byId<HTMLInputElement>("read-only");
 const upload = byId<HTMLInputElement>("upload");
 const form = byId<HTMLFormElement>("call");
+const pane = new CallPane(showFile);
 
 let tools: MemoryTools;
-let call: { tool: string; args: Field };
-let selected: string | undefined;
+let files: Files = new Map();
+let shown = "";
 let changed = new Set<string>();
 
-const currentFiles = () => new Map(Object.entries(tools.files()));
+function showFile(path: string, line?: number): void {
+  shown = path;
+  refill(byId("tree"), tree([...files.keys()], { selected: path, changed, select: choose }));
+  const content = files.get(path.replace(/^(\.|\/workspace)\//, ""));
+  byId("file").replaceChildren(content === undefined ? hint(path ? `There is no file ${path}.` : "Choose a file.") : fileView(path, content, line));
+}
 
-const same = (a?: Content, b?: Content) =>
-  typeof a === "object" && typeof b === "object" ? a.length === b.length && a.every((byte, at) => byte === b[at]) : a === b;
+function choose(path: string, line?: number): void {
+  pane.choose(path);
+  showFile(path, line);
+  (document.querySelector(".found") ?? byId("file")).scrollIntoView({ block: line ? "center" : "nearest" });
+}
 
-async function reopen(files: Record<string, Content>): Promise<void> {
-  tools = await open({ files, dialect: dialect.value || undefined, readOnly: readOnly.checked });
+/** Starts a new conversation. */
+async function reopen(start: Files): Promise<void> {
+  tools = await open({ files: start, dialect: dialect.value || undefined, readOnly: readOnly.checked });
+  files = new Map(Object.entries(tools.files()));
   changed = new Set();
   byId("status").replaceChildren();
   byId("reply").replaceChildren(hint("Run a tool to see what the model would be told."));
   byId("diff").replaceChildren(hint("What a call changes appears here."));
-  showFiles();
+  byId("undo").hidden = !tools.definitions().some(({ name }) => name === "undo");
+  showFile(shown);
+  pane.offer(tools.definitions());
 }
 
-function showFiles(select = selected): void {
-  selected = select;
-  const files = currentFiles();
-  byId("tree").replaceChildren(tree([...files.keys()], { selected, changed, select: showFiles }));
-  const content = files.get(selected ?? "");
-  byId("file").replaceChildren(selected && content !== undefined ? fileView(selected, content) : hint("Choose a file on the left."));
+async function keepFiles(): Promise<void> {
+  const kept = await keep(files);
+  [byId("kept").hidden, byId("unkept").hidden] = [!kept, kept];
 }
 
-function showTool(name: string, args?: object): void {
-  const definitions = tools.definitions();
-  const chosen = definitions.find((tool) => tool.name === name) ?? definitions[0]!;
-  const pathName = chosen.inputSchema.required?.find((key) => /path|file/i.test(key));
-  call = { tool: chosen.name, args: field(chosen.inputSchema, args ?? (pathName && { [pathName]: selected })) };
-  byId("tools").replaceChildren(...definitions.map((tool) => button(() => showTool(tool.name), tool === chosen, tool.name)));
-  byId("description").textContent = chosen.description;
-  byId("fields").replaceChildren(call.args.view);
-  showJson();
-}
-
-function showJson(): void {
-  byId("json").textContent = JSON.stringify({ name: call.tool, arguments: call.args.value() }, null, 2);
-}
-
-function showReply({ text, isError, image }: Reply, status: string): void {
-  const picture = image ? [element("img", { src: `data:${image.mimeType};base64,${image.data}`, alt: "The image in the reply" })] : [];
-  byId("reply").replaceChildren(element("pre", { className: isError ? "refused" : "done" }, text), ...picture);
-  byId("status").textContent = status;
-}
-
-const showFailure = (error: unknown) => showReply({ text: String(error), isError: true }, "");
-
-async function run(): Promise<void> {
-  const before = currentFiles();
-  const began = performance.now();
-  const reply = await tools.call(call.tool, call.args.value());
-  showReply(reply, `${reply.isError ? "refused" : "done"} in ${(performance.now() - began).toFixed(1)} ms`);
-  const after = currentFiles();
-  changed = new Set([...before.keys(), ...after.keys()].filter((path) => !same(before.get(path), after.get(path))).sort());
-  const diffs = Array.from(changed, (path) => diffView(path, before.get(path), after.get(path)));
+/** Says whether the call was accepted. */
+async function run({ tool, args }: samples.Call): Promise<boolean> {
+  const [before, began] = [files, performance.now()];
+  const reply = await tools.call(tool, args);
+  byId("status").textContent = `${reply.isError ? "refused" : "done"} in ${(performance.now() - began).toFixed(1)} ms`;
+  files = new Map(Object.entries(tools.files()));
+  changed = new Set(differing(before, files));
+  const diffs = Array.from(changed, (path) => diffView(path, before.get(path), files.get(path)));
+  byId("reply").replaceChildren(...replyView(reply, { files, path: shown, open: choose }));
   byId("diff").replaceChildren(...(diffs.length > 0 ? diffs : [hint("No file changed.")]));
-  showFiles();
+  showFile(shown);
+  byId("result").scrollIntoView();
+  if (changed.size > 0) await keepFiles();
+  return !reply.isError;
 }
 
-/** Puts the sample files back, so that the example works again, and keeps the user's own. */
-async function load(example: samples.Example): Promise<void> {
-  dialect.value = example.dialect ?? "";
-  readOnly.checked = false;
-  selected = example.path;
-  await reopen({ ...tools?.files(), ...samples.files });
-  showTool(example.tool, example.args);
+function load({ tool, args, path }: samples.Example): void {
+  pane.choose(path);
+  showFile(path);
+  pane.show(tool, args);
 }
 
-async function addFiles(): Promise<void> {
-  for (const file of Array.from(upload.files ?? [])) {
-    tools.setFile(file.name, new Uint8Array(await file.arrayBuffer()));
-    showFiles(file.name);
+async function runExample(example: samples.Example): Promise<void> {
+  if (dialect.value !== (example.dialect ?? "")) {
+    dialect.value = example.dialect ?? "";
+    await reopen(files);
   }
-  upload.value = "";
+  load(example);
+  if (!example.first || (await run(example.first))) await run(example);
+}
+
+async function addFiles(added: File[]): Promise<void> {
+  const renamed = [];
+  for (const file of added) {
+    const name = freeName(file.name, files);
+    if (name !== file.name) renamed.push(`The name ${file.name} was taken, so yours is ${name}.`);
+    tools.setFile(name, new Uint8Array(await file.arrayBuffer()));
+    files = new Map(Object.entries(tools.files()));
+    pane.choose(name);
+    showFile(name);
+  }
+  byId("notice").textContent = renamed.join(" ");
+  await keepFiles();
+}
+
+async function reset(): Promise<void> {
+  const own = differing(samples.files, files).filter((path) => files.has(path));
+  const list = [...own.slice(0, 10), ...(own.length > 10 ? [`and ${own.length - 10} more`] : [])].join("\n");
+  if (own.length > 0 && !confirm(`Reset discards what you added or changed:\n\n${list}`)) return;
+  await reopen(samples.files);
+  if (!files.has(shown)) choose(samples.examples[0]!.path);
+  byId("notice").replaceChildren();
+  await keepFiles();
+}
+
+function showFailure(error: unknown): void {
+  const again = tools ? [] : [button(() => act(), false, "Try again")];
+  byId("reply").replaceChildren(...replyView({ text: String(error), isError: true }, { files, open: choose }), ...again);
+  byId("result").scrollIntoView();
+}
+
+let queue = Promise.resolve();
+
+/** Runs actions one at a time, each on what the last one left. Any of them loads the component, if that has not yet worked. */
+function act(action?: () => Promise<unknown>): void {
+  const page = document.querySelector("main")!;
+  const turn = async () => {
+    if (!tools) await reopen((await restore()) ?? samples.files).then(() => load(samples.examples[0]!));
+    await action?.();
+  };
+  page.ariaBusy = "true";
+  const done: Promise<void> = queue.then(turn).catch(showFailure).then(() => void (page.ariaBusy = String(queue !== done)));
+  queue = done;
 }
 
 dialect.append(new Option("drawknife", ""), ...samples.dialects.map((name) => new Option(name)));
-dialect.onchange = readOnly.onchange = () => reopen(tools.files()).then(() => showTool(call.tool));
-byId("examples").append(...samples.examples.map((example) => button(() => load(example).then(run), false, example.title)));
-byId("reset").onclick = () => reopen(samples.files);
+dialect.onchange = readOnly.onchange = () => act(() => reopen(files));
+byId("examples").append(...samples.examples.map((example) => button(() => act(() => runExample(example)), false, example.title)));
+byId("reset").onclick = () => act(reset);
+byId("undo").onclick = () => act(() => run({ tool: "undo", args: {} }));
 byId("add").onclick = () => upload.click();
-upload.onchange = addFiles;
-form.oninput = form.onclick = showJson;
+upload.onchange = () => {
+  const added = Array.from(upload.files ?? []);
+  upload.value = "";
+  act(() => addFiles(added));
+};
 form.onkeydown = (event) => {
-  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) form.requestSubmit();
+  if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
+  // In a one-line box the browser would submit a second time.
+  event.preventDefault();
+  form.requestSubmit();
 };
 form.onsubmit = (event) => {
   event.preventDefault();
-  void run();
+  act(() => run(pane.call));
 };
-addEventListener("unhandledrejection", ({ reason }) => showFailure(reason));
-
-load(samples.examples[0]!).then(() => (byId<HTMLButtonElement>("run").disabled = false), showFailure);
+act();

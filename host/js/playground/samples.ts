@@ -2,7 +2,7 @@
 
 export const dialects = ["pi", "lace", "eve", "claude-code", "text-editor", "opencode", "grok", "hashline", "codex"];
 
-export const files = {
+const timber = {
   ".gitignore": "build/\n",
   "README.md": "# Timber\n\nPrices a stack of boards.\n\n    node src/main.js\n",
   Makefile: "run:\n\tnode src/main.js\n\ntest:\n\tnode --test\n",
@@ -29,42 +29,71 @@ let total = 0;
 for (const board of stack) total += cost(board);
 console.log(total.toFixed(2));
 `,
+  "cutlist.py": `"""Plans the cuts in a board, in millimetres."""
+
+KERF = 3
+
+
+class Board:
+    def __init__(self, length):
+        self.left = length
+        self.pieces = []
+
+    def cut(self, length):
+        if length > self.left:
+            return False
+        self.pieces.append(length)
+        self.left -= length + KERF
+        return True
+
+
+def plan(lengths, stock=2400):
+    boards = []
+    for length in sorted(lengths, reverse=True):
+        if not any(board.cut(length) for board in boards):
+            boards.append(Board(stock))
+            boards[-1].cut(length)
+    return boards
+`,
 };
 
-export interface Example {
-  title: string;
-  dialect?: string;
+/** In a folder of their own. A visitor's files land beside it, so no example changes one. */
+export const files = new Map(Object.entries(timber).map(([path, text]) => [`timber/${path}`, text]));
+
+export interface Call {
   tool: string;
   args: object;
-  /** The file to show beside it. */
-  path: string;
 }
 
-const edit = (title: string, path: string, old_text: string, new_text: string): Example => ({
-  title,
-  tool: "edit",
-  args: { path, old_text, new_text },
-  path,
-});
+export interface Example extends Call {
+  title: string;
+  dialect?: string;
+  /** The file to show beside it. */
+  path: string;
+  /** A call that sets the scene. */
+  first?: Call;
+}
 
-const rename = (path: string) => ({ path, old_text: "cost", new_text: "price", replace_all: true, whole_word: true });
+const edit = (path: string, old_text: string, new_text: string, more?: object) => ({ tool: "edit", args: { path, old_text, new_text, ...more }, path });
+
+const [board, main, , readme] = ["timber/src/board.js", "timber/src/main.js", "timber/cutlist.py", "timber/README.md"];
 
 const patch = `*** Begin Patch
-*** Update File: README.md
+*** Update File: ${readme}
 @@
 -Prices a stack of boards.
 +Prices a stack of sawn boards, by volume.
-*** Add File: docs/woods.md
+*** Add File: timber/docs/woods.md
 +Ash, oak and pine.
 *** End Patch`;
 
+/** None depends on another having run, or not having run. */
 export const examples: Example[] = [
-  edit("An exact edit", "src/board.js", "oak: 1400", "oak: 1550"),
-  edit("Two matches: refused", "src/main.js", "thickness", "depth"),
-  edit("A near miss, explained", "Makefile", "test:\n    node --test", "test:\n    node --test --watch"),
-  edit("CRLF and BOM are kept", "settings.ini", "waste = 10", "waste = 15\nround = up"),
-  { title: "A rename across files", tool: "multi_edit", args: { edits: [rename("src/board.js"), rename("src/main.js")] }, path: "src/main.js" },
-  { title: "A search", tool: "grep", args: { pattern: "cost|price", context: 1 }, path: "src/board.js" },
-  { title: "A path outside: refused", tool: "read", args: { path: "../secrets.txt" }, path: "README.md" },
-  { title: "A Codex patch", dialect: "codex", tool: "apply_patch", args: { patch }, path: "README.md" },
+  { title: "An exact edit", ...edit(board, "oak: 1400", "oak: 1550") },
+  { title: "Two matches: refused", ...edit(main, "thickness", "depth") },
+  { title: "A near miss, explained", ...edit("timber/Makefile", "test:\n    node --test", "test:\n    node --test --watch") },
+  { title: "CRLF and BOM are kept", ...edit("timber/settings.ini", "waste = 10", "waste = 15\nround = up") },
+  { title: "A search", tool: "grep", args: { pattern: "cost|price", context: 1 }, path: board },
+  { title: "A path outside: refused", tool: "read", args: { path: "../secrets.txt" }, path: readme },
+  { title: "A Codex patch", dialect: "codex", tool: "apply_patch", args: { patch }, path: readme },
 ];

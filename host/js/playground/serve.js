@@ -1,10 +1,12 @@
 // Bundles the playground into dist/, a static site, and serves it on loopback. Build the package first.
+import fs from "node:fs";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import esbuild from "esbuild";
 
 const { values } = parseArgs({ options: { port: { type: "string" } } });
 const here = fileURLToPath(new URL(".", import.meta.url));
+const modules = fs.readdirSync(`${here}../dist/generated`).filter((name) => name.endsWith(".wasm"));
 
 const site = await esbuild.context({
   absWorkingDir: here,
@@ -12,7 +14,7 @@ const site = await esbuild.context({
     "index.html",
     "main.ts",
     "style.css",
-    ...["core", "core2", "core3"].map((core) => ({ in: `../dist/generated/component.${core}.wasm`, out: `generated/component.${core}` })),
+    ...modules.map((name) => ({ in: `../dist/generated/${name}`, out: `generated/${name.slice(0, -".wasm".length)}` })),
   ],
   // The source gives the types, and the built package the code.
   plugins: [{ name: "built", setup: (build) => build.onResolve({ filter: /src\/browser\.js$/ }, () => ({ path: `${here}../dist/browser.js` })) }],

@@ -6,6 +6,9 @@ interface View {
   select(path: string): void;
 }
 
+/** The folders that the visitor has closed. */
+const closed = new Set<string>();
+
 /** Folders first, then files, for the `paths` that start with `prefix`. */
 export function tree(paths: string[], view: View, prefix = ""): HTMLElement {
   const folders = new Map<string, string[]>();
@@ -19,8 +22,11 @@ export function tree(paths: string[], view: View, prefix = ""): HTMLElement {
       files.push(button(() => view.select(path), path === view.selected, span("label", name), ...mark));
     }
   }
-  const branches = Array.from(folders, ([name, inside]) =>
-    element("details", { open: true }, element("summary", {}, name), tree(inside, view, `${prefix}${name}/`)),
-  );
+  const branches = Array.from(folders, ([name, inside]) => {
+    const folder = `${prefix}${name}/`;
+    const branch = element("details", { open: !closed.has(folder) }, element("summary", {}, name), tree(inside, view, folder));
+    branch.ontoggle = () => (branch.open ? closed.delete(folder) : closed.add(folder));
+    return branch;
+  });
   return element("div", {}, ...branches, ...files);
 }
