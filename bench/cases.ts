@@ -1,9 +1,9 @@
 // What is timed. A case knows nothing of the interface that runs it.
-import { type Files, MIXED, NEEDLE, filesOf, folder, ignoredTree, log, megabyte, once, png, range, source, tree } from "./inputs.js";
+import { type Files, MIXED, NEEDLE, filesOf, folder, ignoredTree, log, megabyte, once, png, program, range, source, tree } from "./inputs.js";
 
 export type Args = Record<string, unknown>;
 export type Call = [tool: string, args: Args];
-export type Need = "disk" | "shell" | "jobs";
+export type Need = "disk" | "shell" | "jobs" | "history" | "parsers";
 
 export interface Case {
   name: string;
@@ -11,6 +11,10 @@ export interface Case {
   needs?: Need;
   /** Cases that follow one another with the same function here share a workspace. */
   files: () => Files;
+  /** An untimed call before all the others, whose reply `call` is given if there is no `first`. */
+  setUp?: Call;
+  /** A server may build its index between the call that warms up and the timed ones. */
+  indexed?: boolean;
   /** An untimed call before each timed one, whose reply `call` is given. */
   first?: Call;
   /** Turns alternate between 0, which makes a change, and 1, which undoes it. */
@@ -69,12 +73,15 @@ export const edit = (size: Size) =>
     (from, to) => ["edit", { path: size, old_text: `// ${from}\n`, new_text: `// ${to}\n` }],
     "replaced 1 occurrence",
   );
-export const write = (size: Size) =>
-  change(`write ${size}`, only(size), (_, to) => ["write", { path: size, content: texts[size]().replace("MARK_0", to) }], "bytes");
+export const write = (size: Size): Case => ({
+  ...change(`write ${size}`, only(size), (_, to) => ["write", { path: size, content: texts[size]().replace("MARK_0", to) }], "bytes"),
+  setUp: ["read", { path: size }],
+});
 export const searches = (label: string, files: () => Files, path = "tree") => [
-  query(`grep a literal, ${label}`, files, ["grep", { pattern: NEEDLE, path }], "planted.rare"),
-  query(`grep a regex, ${label}`, files, ["grep", { pattern: "[a-z]+Finch_\\d{4}", path }], "planted.rare"),
-  query(`find, ${label}`, files, ["find", { pattern: "*.rare", path }], "planted.rare"),
+  query(`grep a literal, ${label}`, files, ["grep", { pattern: NEEDLE, path }], "planted.rare", { indexed: true }),
+  query(`grep a regex, ${label}`, files, ["grep", { pattern: "[a-z]+Finch_\\d{4}", path }], "planted.rare", { indexed: true }),
+  query(`grep a regex with no word, ${label}`, files, ["grep", { pattern: "[a-z]{5}[A-Z][a-z]{4}_\\d{4} ", path }], "planted.rare", { indexed: true }),
+  query(`find, ${label}`, files, ["find", { pattern: "*.rare", path }], "planted.rare", { indexed: true }),
 ];
 export const echo = query("bash echo", () => ({}), ["bash", { command: "echo $((6 * 7))" }], "42", { needs: "shell" });
 
@@ -89,10 +96,40 @@ const miss = (size: Size) =>
 const batch = (count: number) =>
   change(
     `multi_edit ${count} files`,
-    () => filesOf(count, (index) => [`f${index}.js`, source(2000 + index)]),
-    (old_text, new_text) => ["multi_edit", { edits: range(count).map((index) => ({ path: `f${index}.js`, old_text, new_text })) }],
-    "edited f0.js",
+    () => filesOf(count, (index) => [`f${index}.txt`, source(2000 + index)]),
+    (old_text, new_text) => ["multi_edit", { edits: range(count).map((index) => ({ path: `f${index}.txt`, old_text, new_text })) }],
+    count > 10 ? `${count} files` : "edited f0.txt",
   );
+const rename = change(
+  "multi_edit, a rename by glob in 60 files",
+  () => filesOf(60, (index) => [`src/f${index}.py`, program(2000 + index, "py")]),
+  (old_text, new_text) => ["multi_edit", { edits: [{ glob: "src/*.py", old_text, new_text, replace_all: true, whole_word: true }] }],
+  "60 files",
+);
+/** The same edit with and without a syntax check, and an outline. 500 KB is the most that is checked. */
+function onCode(size: string, bytes: number): Case[] {
+  const editOf = (path: string, extension: "py" | "ts", name: string) =>
+    change(
+      `edit ${size} of ${name}`,
+      () => ({ [path]: program(bytes, extension) }),
+      (old_text, new_text) => ["edit", { path, old_text, new_text }],
+      /^[^\n]*replaced 1 occurrence[^\n]*$/,
+    );
+  const python = editOf("f.py", "py", "Python, checked");
+  return [
+    editOf("f.txt", "py", "Python, not checked"),
+    { ...python, needs: "parsers" },
+    query(`read the outline of ${size}`, python.files, ["read", { path: "f.py", outline: true }], /^\d+-\d+ def step/m),
+    { ...editOf("f.ts", "ts", "TypeScript, checked"), needs: "parsers" },
+    query(`edit ${size} of Python, a break told`, () => ({}), ["edit", { path: "f.py", old_text: "MARK_0", new_text: ")" }], "no longer parses", {
+      first: ["write", { path: "f.py", content: program(bytes, "py") }],
+      setUp: ["read", { path: "f.py" }],
+      needs: "parsers",
+    }),
+  ];
+}
+const undo = (size: Size) =>
+  query(`undo an edit of ${size}`, only(size), ["undo", {}], size, { first: edit(size).call(0, ""), needs: "history" });
 const patch = (path: string, hunks: string[]): Call => [
   "apply_patch",
   { patch: `*** Begin Patch\n*** Update File: ${path}\n${hunks.join("")}*** End Patch\n` },
@@ -163,6 +200,11 @@ export const cases: Case[] = [
   ),
   batch(3),
   batch(500),
+  rename,
+  undo("20 KB"),
+  undo("9 MB"),
+  ...onCode("20 KB", 20_000),
+  ...onCode("500 KB", 499_000),
   {
     ...change(
       "apply_patch, 5,000 hunks in 1 MB",
@@ -192,6 +234,15 @@ export const cases: Case[] = [
     expect: "done-42",
     first: ["bash", { command: "echo done-$((6 * 7))", background: true }],
     call: (_, started) => ["job", { id: Number(/\d+/.exec(started)), wait: 10 }],
+  },
+  query("bash echo on a terminal", echo.files, ["bash", { command: "echo $((6 * 7))", terminal: true }], "42", { needs: "jobs" }),
+  {
+    name: "job, a line typed and answered",
+    files: echo.files,
+    needs: "jobs",
+    expect: "pong",
+    setUp: ["bash", { command: "while read -r; do echo pong; done", terminal: true }],
+    call: (_, started) => ["job", { id: Number(/\d+/.exec(started)), input: "ping\n", until: "pong", wait: 10 }],
   },
   {
     ...change(

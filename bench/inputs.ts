@@ -45,6 +45,19 @@ export function source(bytes: number, words = LATIN): string {
   return `${lines.join("\n")}\n`;
 }
 
+/** About `bytes` of valid Python or TypeScript, in functions of four lines, one of which returns MARK_0. */
+export function program(bytes: number, extension: "py" | "ts"): string {
+  const pick = random(bytes);
+  const word = () => LATIN[pick(LATIN.length)];
+  const define = (name: string, result: string) =>
+    extension === "py"
+      ? `def ${name}(${word()}, limit=${pick(100)}):\n    if ${word()}.${word()}("${word()}") > limit:\n        return ${result}\n\n`
+      : `export function ${name}(${word()}: string, limit = ${pick(100)}) {\n  if (${word()}.${word()}("${word()}") > limit) return ${result};\n}\n\n`;
+  const functions = [define("marked", "MARK_0")];
+  for (let size = 0; size < bytes; size += functions.at(-1)!.length) functions.push(define(`step${functions.length}`, `[${word()}, ${word()}]`));
+  return functions.reverse().join("");
+}
+
 export const megabyte = once(() => source(1e6));
 
 /** Files of 20 to a folder, three folders deep, of `meanBytes` on average. */

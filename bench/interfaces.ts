@@ -67,7 +67,7 @@ export const interfaces: Record<string, Interface> = {
         const { answer } = await lines.ask(`${tool} ${JSON.stringify(args)}`);
         return { ...fromJson(answer.reply), ms: answer.ms };
       };
-      return { call, close: lines.close };
+      return { ...lines, call };
     },
   },
   cli: { times: "a whole `drawknife call` process", lacks: ["jobs"], open: oneShot((tool) => [binary, "call", tool]) },
@@ -79,7 +79,7 @@ export const interfaces: Record<string, Interface> = {
   wasmtime: {
     times:
       "a whole `wasmtime run` process on the precompiled component, saving in place; the CLI is an unoptimised build unless DRAWKNIFE_WASMTIME names another",
-    lacks: ["shell", "jobs"],
+    lacks: ["shell", "jobs", "history", "parsers"],
     open: oneShot((tool) => [
       process.env.DRAWKNIFE_WASMTIME!,
       "run",

@@ -8,7 +8,7 @@ import { compareSizes } from "./scale.js";
 
 const all = Object.keys(interfaces);
 const usage = `scripts/bench [--only INTERFACES]   every tool and dialect through ${all.join(",")}
-scripts/bench peers [--tree DIR]    beside three other tool sets; --tree searches a copy of DIR
+scripts/bench peers [--tree DIR]    beside four other tool sets; --tree searches a copy of DIR
 scripts/bench scale                 time and memory at a usual size and at ten times that
 
   -k WORDS   only the rows whose name holds all of these words
@@ -16,7 +16,6 @@ scripts/bench scale                 time and memory at a usual size and at ten t
 
 It prints Markdown, and exits with 1 if drawknife gave a wrong reply.
   DRAWKNIFE_BIN        a ready binary, with examples/bench beside it for the Rust API
-  DRAWKNIFE_COMPONENT  a ready drawknife-hosted.wasm
   DRAWKNIFE_WASMTIME   a wasmtime CLI, in place of the unoptimised one that the tests install
   DRAWKNIFE_PEERS      where the peers are installed; by default in the user's cache folder
   TMPDIR               where the inputs go; /var/tmp by default, since /tmp may be in memory`;

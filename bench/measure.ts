@@ -15,6 +15,8 @@ export interface Session {
   call(...call: Call): Promise<Reply & { ms: number }>;
   /** Files that are not on the disk. */
   contents?(): Promise<Record<string, unknown>>;
+  /** Waits until it has stopped working in the background. */
+  settle?(): Promise<void>;
   close(): unknown;
 }
 
@@ -56,8 +58,10 @@ export async function repeat(budgetMs: number, turn: (index: number) => number |
 export async function sample(session: Session, each: Case, { folder, files }: Workspace, budgetMs: number): Promise<number[]> {
   const changed = each.changed?.() ?? {};
   const image = each.image && files[each.image]!.toString("base64");
+  const setUp = each.setUp ? (await session.call(...each.setUp)).text : "";
   const turn = async (index: number) => {
-    const first = each.first ? (await session.call(...each.first)).text : "";
+    if (each.indexed && index === 1) await session.settle?.();
+    const first = each.first ? (await session.call(...each.first)).text : setUp;
     const reply = await session.call(...each.call(index % 2, first));
     const holds = typeof each.expect === "string" ? reply.text.includes(each.expect) : each.expect.test(reply.text);
     if (!holds || reply.isError !== (each.refused ?? false) || reply.image?.data !== image) {

@@ -1,4 +1,5 @@
-// drawknife beside three other tool sets, over MCP, and beside Pi's edit within Node.
+// drawknife beside four other tool sets, over MCP, and beside Pi's edit within Node.
+import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
@@ -37,6 +38,10 @@ const servers: Record<string, { command: string[]; spell(...call: Call): Call | 
     command: [process.execPath, fileURLToPath(new URL("pi-mcp.mjs", import.meta.url))],
     spell: (tool, args) => [tool, tool === "edit" ? asList(args) : args],
   },
+  fff: {
+    command: [process.execPath, fileURLToPath(new URL("fff-mcp.mjs", import.meta.url))],
+    spell: (tool, args) => (tool === "grep" || tool === "find" ? [tool, args] : undefined),
+  },
 };
 
 /** One row. The sessions take turns in rounds, so that a change in the machine's load falls on all alike. */
@@ -47,7 +52,8 @@ async function race(each: Case, sessions: Map<string, Session>, workspace: Works
       const { spell } = servers[name]!;
       if (!spell(...each.call(0, ""))) continue;
       // Each words its reply to a change in its own way, so there the bytes on disk are the check.
-      const spelt = { ...each, call: (turn: number) => spell(...each.call(turn, ""))!, expect: each.changed ? "" : each.expect };
+      const call = (turn: number) => spell(...each.call(turn, ""))!;
+      const spelt = { ...each, call, setUp: each.setUp && spell(...each.setUp), expect: each.changed ? "" : each.expect };
       const taken = await sample(session, spelt, workspace, budgetMs).catch((error) =>
         failed(`${name}, ${each.name}`, error, name === "drawknife"),
       );
@@ -73,14 +79,14 @@ export async function comparePeers({ chosen, budgetMs }: Plan, realTree?: string
   ].filter(({ name }) => chosen(name));
   const workspace = workspaceOf(
     () => Object.assign({}, ...[...new Set([readSmall, edit("1 MB"), ...rows].map(({ files }) => files))].map((make) => make())),
-    // Without its ignore files, which only some of the servers obey.
-    (folder) =>
-      realTree &&
-      fs.cpSync(realTree, `${folder}/tree`, {
-        recursive: true,
-        verbatimSymlinks: true,
-        filter: (file) => !/^\.(git|gitignore|ignore)$/.test(path.basename(file)),
-      }),
+    (folder) => {
+      // Outside a repository, fff skips some folders by name.
+      execFileSync("git", ["init", "--quiet", "--template=", folder]);
+      fs.mkdirSync(`${folder}/tree`, { recursive: true });
+      // Without its ignore files, which only some of the servers obey.
+      const filter = (file: string) => !/^\.(git|gitignore|ignore)$/.test(path.basename(file));
+      if (realTree) fs.cpSync(realTree, `${folder}/tree`, { recursive: true, verbatimSymlinks: true, filter });
+    },
   );
   const start = (name: string) => startMcp([...servers[name]!.command, workspace.folder], workspace.folder);
   const names = Object.keys(servers);
@@ -96,10 +102,11 @@ export async function comparePeers({ chosen, budgetMs }: Plan, realTree?: string
       return ms;
     };
     const figures = [];
-    for (const name of names) figures.push(await repeat(budgetMs * 6, () => firstRead(name)));
+    for (const name of names) figures.push(name === "fff" ? [] : await repeat(budgetMs * 6, () => firstRead(name)));
     row("start to first read", [...figures, []].map(median));
   }
   const running = new Map(await Promise.all(names.map(async (name) => [name, await start(name)] as const)));
+  await Promise.all([...running.values()].map((server) => server.settle()));
   for (const each of rows) await race(each, running, workspace, budgetMs);
   row("peak memory over these rows, MB", [...[...running.values()].map((server) => server.peakMegabytes()), undefined]);
   for (const server of running.values()) await server.close();

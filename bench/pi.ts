@@ -1,14 +1,8 @@
 // Pi's tools, which are a library.
 import { pathToFileURL } from "node:url";
+import type { Tool } from "./serve-mcp.js";
 
-interface PiTool {
-  name: string;
-  description: string;
-  parameters: object;
-  execute(id: string, args: object): Promise<{ content: { text?: string }[] }>;
-}
-
-export async function piTools(workspace: string): Promise<Record<string, PiTool>> {
+export async function piTools(workspace: string): Promise<Record<string, Tool>> {
   const peers = process.env.DRAWKNIFE_PEERS;
   // Pi must use the installed rg and fd, download nothing, and leave the user's own settings alone.
   Object.assign(process.env, { PI_OFFLINE: "1", PI_CODING_AGENT_DIR: `${peers}/pi-home` });

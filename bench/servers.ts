@@ -2,6 +2,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
+import { setTimeout } from "node:timers/promises";
 import type { Session } from "./measure.js";
 
 export const binary = process.env.DRAWKNIFE_BIN!;
@@ -35,6 +36,11 @@ export async function startLines(command: string[], cwd: string) {
       child.stdin.write(request);
       const { bytes, at } = await reply;
       return { ms: at - sent, answer: JSON.parse(Buffer.concat(bytes).toString()) };
+    },
+    async settle() {
+      // The fields utime and stime.
+      const used = () => fs.readFileSync(`/proc/${child.pid}/stat`, "utf8").split(") ")[1]!.split(" ").slice(11, 13).join();
+      for (let before; before !== (before = used()); ) await setTimeout(300);
     },
     peakMegabytes: () => Number(/VmHWM:\s*(\d+)/.exec(fs.readFileSync(`/proc/${child.pid}/status`, "utf8"))?.[1]) / 1024,
     close: () => (child.kill(), closed),
