@@ -22,11 +22,19 @@ have() {
 # conda_install FOLDER PACKAGE...
 conda_install() {
     echo "Installing ${*:2} from conda-forge in $1" >&2
-    micromamba create --yes --quiet --prefix "$1" --override-channels --channel conda-forge "${@:2}" >&2
+    local verb=create
+    [[ ! -d $1/conda-meta ]] || verb=install
+    have micromamba || die "That needs micromamba on PATH."
+    micromamba $verb --yes --quiet --prefix "$1" --override-channels --channel conda-forge "${@:2}" >&2
+}
+
+# has_target RUSTC TARGET
+has_target() {
+    [[ -d $("$1" --print target-libdir --target "$2" 2>/dev/null) ]]
 }
 
 has_wasm_target() {
-    [[ -d $("$1" --print target-libdir --target $wasm_target 2>/dev/null) ]]
+    has_target "$1" $wasm_target
 }
 
 # Puts on PATH a Rust that can build for WebAssembly. DRAWKNIFE_TOOLCHAIN=conda leaves rustup alone.
@@ -44,6 +52,17 @@ use_rust() {
         conda_install "$prefix" rust=$conda_rust rust-std-$wasm_target=$conda_rust
     fi
     export PATH=$prefix/bin:$PATH
+}
+
+# After use_rust, adds the standard library for another target.
+use_target() {
+    local prefix=$cache/rust-$conda_rust
+    if has_target rustc "$1"; then return; fi
+    if [[ $(command -v rustc) == "$prefix"/* ]]; then
+        conda_install "$prefix" --freeze-installed "rust-std-$1=$conda_rust"
+    else
+        rustup target add "$1" >&2
+    fi
 }
 
 # Builds $binary, with any further cargo options.
