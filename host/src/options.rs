@@ -32,6 +32,12 @@ pub struct Options {
     /// More folders that a confined command may write in.
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
     pub allow_write: Vec<PathBuf>,
+    /// More folders that may be read. A credential store stays hidden unless it is itself named.
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::AnyPath)]
+    pub allow_read: Vec<PathBuf>,
+    /// More paths to hide as the credential stores are. They lie outside the workspaces.
+    #[arg(long, value_name = "PATH", value_hint = ValueHint::AnyPath)]
+    pub deny_read: Vec<PathBuf>,
     /// Variables that commands receive although they look like secrets.
     #[arg(long, value_name = "NAME")]
     pub keep_env: Vec<String>,
@@ -66,9 +72,11 @@ fn trimmed(name: &str) -> Result<String, Infallible> {
 /// Whether and how commands run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum Bash {
-    /// Commands may read anything, but write only in the workspaces and scratch folders.
-    /// Where the system cannot enforce that, they are refused.
+    /// Commands may read all but credentials, and write only in the workspaces, scratch folders and
+    /// package managers' stores. Where the system cannot enforce that, they are refused.
     Confined,
+    /// The same, but the stores are read-only and no other machine can be reached.
+    Strict,
     /// Commands may do whatever the user may.
     Unconfined,
     /// No shell tools are offered.

@@ -3,7 +3,7 @@
 use drawknife_tests::{Mcp, Scratch, ok, refused};
 use serde_json::json;
 
-use crate::{Shell, has, lacks};
+use crate::{Shell, has};
 
 #[test]
 fn the_reply_is_stdout_then_stderr_then_the_failure() {
@@ -68,42 +68,4 @@ fn a_command_inherits_no_ignored_signal_and_no_descriptor() {
     assert_eq!(ok(bash("trap -p; yes | head -1")), "y");
     assert_eq!(ok(bash("ls /proc/$$/fd; true")), "0\n1\n2");
     has(refused(bash("ulimit -c 0 -f 1; exec head -c 9999 /dev/zero > f")), "SIGXFSZ");
-}
-
-#[test]
-fn secrets_are_withheld_and_lookalikes_are_not() {
-    let withheld = [
-        "SOME_API_KEY=x",
-        "apikey=x",
-        "PGPASSWORD=x",
-        "AWS_SECRET_ACCESS_KEY=x",
-        "npm_config__authToken=x",
-        "KEYCLOAK_ADMIN_PASSWORD=x",
-        "GIT_CONFIG_KEY_X=x",
-        "DATABASE_URL=postgres://app:x@db.example/app",
-        "CACHE_URL=redis://:x@cache.example",
-        "SLASHED_URL=amqp://app:a/b@queue.example",
-        "QUERY_URL=jdbc:postgresql://db.example/app?user=app&password=x",
-        "INDEXES=https://a.example https://app:x@b.example",
-    ];
-    let passed = [
-        "KEPT_TOKEN=x",
-        "KEYBOARD=uk",
-        "TOKENIZERS_PARALLELISM=false",
-        "MONKEY_PATCH=1",
-        "REMOTE=ssh://git@a.example:22/repo",
-        "SCOPED=http://a.example:8080/@scope/name",
-        "GIT_CONFIG_COUNT=2",
-        "GIT_CONFIG_KEY_1=user.name",
-        "GIT_CONFIG_VALUE_1=Kept",
-    ];
-    let setting = ["GIT_CONFIG_KEY_0=http.proxy", "GIT_CONFIG_VALUE_0=http://app:hidden@proxy.example"];
-    let scratch = Scratch::new(json!({}));
-    let wrapper = [&withheld[..], &passed, &setting].concat();
-    let mut mcp = Mcp::connect(Mcp::command(&wrapper, &scratch.ws).args(["--keep-env", "KEPT_TOKEN"]));
-    let environment = ok(mcp.call("bash", json!({"command": "env"})));
-    let given = |entry: &&str| environment.lines().any(|line| line == *entry);
-    assert_eq!(withheld.into_iter().chain(passed).filter(given).collect::<Vec<_>>(), passed);
-    lacks(&environment, "app:hidden");
-    assert_eq!(ok(mcp.call("bash", json!({"command": "git config user.name"}))), "Kept");
 }

@@ -1,5 +1,16 @@
 //! Where a command may write, and that ordinary work fits in there.
 
+#[path = "confinement/hidden.rs"]
+mod hidden;
+#[path = "confinement/hooks.rs"]
+mod hooks;
+#[path = "confinement/secrets.rs"]
+mod secrets;
+#[path = "confinement/stores.rs"]
+mod stores;
+#[path = "confinement/strict.rs"]
+mod strict;
+
 use std::fs;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
@@ -25,6 +36,19 @@ fn with_repository(script: &str) -> Scratch {
         bash.args(["-c", &format!("{GIT}; {made}; {script}")]).current_dir(&scratch.root).status().unwrap().success()
     );
     scratch
+}
+
+/// A server's command, with `../home` as its home folder and no variable that leads to the real one.
+fn at_home(scratch: &Scratch, wrapper: &[&str]) -> Command {
+    let home = scratch.path("../home");
+    fs::create_dir_all(&home).unwrap();
+    let mut command = Mcp::command(wrapper, &scratch.ws);
+    command.env_clear().env("HOME", home).env("PATH", std::env::var_os("PATH").unwrap());
+    command
+}
+
+fn run(mcp: &mut Mcp, command: &str) -> Reply {
+    mcp.call("bash", json!({"command": command, "timeout": 600}))
 }
 
 /// Runs one command in a conversation of its own.
@@ -88,17 +112,11 @@ fn the_operator_can_widen_or_lift_it() {
 }
 
 #[test]
-fn scratch_folders_and_a_cache_are_writable_but_the_users_caches_are_not() {
-    let scratch = Scratch::new(json!({"../temporary/f": "", "../cache/f": ""}));
-    let mut command = Mcp::command(&[], &scratch.ws);
-    command.env("TMPDIR", scratch.path("../temporary"));
-    command.envs(["XDG_CACHE_HOME", "NPM_CONFIG_CACHE"].map(|name| (name, scratch.path("../cache"))));
-    let mut mcp = Mcp::connect(&mut command);
-    let mut bash = |command| mcp.call("bash", json!({"command": command}));
-    ok(bash("set -e; for d in /tmp /dev/shm $TMPDIR $XDG_CACHE_HOME; do rm $(mktemp -p $d); done"));
-    ok(bash("echo > /dev/null && echo > /dev/stderr && python3 -c 'import os; os.openpty()'"));
-    ok(bash("[[ $(npm config get cache) == $XDG_CACHE_HOME/npm && $(stat -c %a $XDG_CACHE_HOME) == 700 ]]"));
-    refused(bash("touch ../cache/new"));
+fn scratch_folders_and_devices_are_writable() {
+    let scratch = Scratch::new(json!({"../temporary/f": ""}));
+    let mut mcp = Mcp::connect(at_home(&scratch, &[]).env("TMPDIR", scratch.path("../temporary")));
+    ok(run(&mut mcp, "set -e; for d in /tmp /dev/shm $TMPDIR; do rm $(mktemp -p $d); done"));
+    ok(run(&mut mcp, "echo > /dev/null && echo > /dev/stderr && python3 -c 'import os; os.openpty()'"));
 }
 
 #[test]
@@ -158,45 +176,12 @@ fn files_move_between_folders() {
     assert_eq!(scratch.read("c/f"), "text");
 }
 
-#[test]
-fn cargo_builds_with_a_fetched_dependency() {
-    // Building these tests has fetched it.
-    let scratch = Scratch::new(json!({
-        "Cargo.toml": "[package]\nname = 'p'\nedition = '2024'\n[dependencies]\nfastrand = '2'\n",
-        "src/main.rs": "fn main() { println!(\"{}\", fastrand::u8(7..8)) }",
-    }));
-    let command = format!("'{}' run --quiet --offline --target-dir target 2> log || cat log", env!("CARGO"));
-    assert_eq!(ok(bash_in(&scratch.ws, &command)), "7");
-}
-
-#[test]
-fn npm_installs_a_package() {
-    let scratch = Scratch::new(json!({
-        "package/package.json": r#"{"name": "seven", "version": "1.0.0"}"#,
-        "package/index.js": "console.log(7)",
-        "package.json": "{}",
-    }));
-    let install = "npm install --offline --no-audit --no-update-notifier ./seven.tgz";
-    has(ok(bash_in(&scratch.ws, &format!("tar czf seven.tgz package; {install}"))), "added 1 package");
-    assert_eq!(scratch.read("node_modules/seven/index.js"), "console.log(7)");
-}
-
-#[test]
-fn pip_installs_into_a_venv() {
-    let scratch = Scratch::new(json!({
-        "wheel/seven.py": "print(7)",
-        "wheel/seven-1.dist-info/METADATA": "Metadata-Version: 2.1\nName: seven\nVersion: 1\n",
-        "wheel/seven-1.dist-info/WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
-        "wheel/seven-1.dist-info/RECORD": "",
-    }));
-    let install = "python3 -m zipfile -c seven-1-py3-none-any.whl wheel/*; python3 -m venv venv
-        venv/bin/pip install --no-index --disable-pip-version-check *.whl";
-    ok(bash_in(&scratch.ws, install));
-    assert_eq!(ok(bash_in(&scratch.ws, "venv/bin/python -m seven")), "7");
-}
-
 /// A server to which one system call looks as it does on a kernel that lacks it.
 fn server_without(call: libc::c_long, workspace: &Path, flags: &[&str]) -> Mcp {
+    without(call, Mcp::command(&[], workspace).args(flags))
+}
+
+fn without(call: libc::c_long, command: &mut Command) -> Mcp {
     let step = |code: u32, jf, k| libc::sock_filter { code: code as u16, jt: 0, jf, k };
     let mut steps = [
         step(libc::BPF_LD | libc::BPF_W | libc::BPF_ABS, 0, 0),
@@ -213,9 +198,8 @@ fn server_without(call: libc::c_long, workspace: &Path, flags: &[&str]) -> Mcp {
         };
         if failed { Err(std::io::Error::last_os_error()) } else { Ok(()) }
     };
-    let mut command = Mcp::command(&[], workspace);
     // SAFETY: `filter` only makes system calls.
-    Mcp::connect(unsafe { command.args(flags).pre_exec(filter) })
+    Mcp::connect(unsafe { command.pre_exec(filter) })
 }
 
 #[test]

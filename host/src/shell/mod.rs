@@ -57,7 +57,9 @@ impl Shell {
         let mut jobs = lock(&self.jobs);
         let started = jobs.admit(options.background).and_then(|()| {
             let thread = Thread::new()?;
-            let permit = Arc::new(self.guard.prepare(&command).map_err(Refusal::CannotConfine)?);
+            let permit =
+                self.guard.prepare(&command, options.cwd.as_ref(), &std::env::var_os("PATH").unwrap_or_default());
+            let permit = Arc::new(permit.map_err(Refusal::CannotConfine)?);
             let (run, stop) = Run::new(self.reporter.line_width(), permit.clone())?;
             let child = self.launcher.launch(&command, &options.cwd, &permit)?;
             let timeout = options.timeout_ms.map(|ms| Duration::from_millis(ms.into()));

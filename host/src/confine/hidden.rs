@@ -1,0 +1,70 @@
+//! What neither commands nor the file tools may read: credentials, undo's history and `deny_read`.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use super::places::{entries, expand, history_folder, is_under, real};
+use crate::Options;
+
+/// Each store, with its private parts. One that lists none is private as a whole.
+const CREDENTIALS: &str = include_str!("credentials.json");
+/// The starts of the names in `~/.ssh` that are no private keys, beside `*.pub`.
+const SSH_PUBLIC: [&str; 5] = ["known_hosts", "config", "conf.d", "authorized_keys", "allowed_signers"];
+
+/// Canonical paths. Of those that lie above a file, the deepest decides.
+#[derive(Clone, Default)]
+pub struct Hidden {
+    pub paths: Vec<PathBuf>,
+    /// The exceptions, each inside one of `paths`.
+    pub except: Vec<PathBuf>,
+}
+
+impl Hidden {
+    /// The paths in `options` are canonical.
+    pub fn find(options: &Options) -> Hidden {
+        let named = [&options.workspaces[..], &options.allow_write, &options.allow_read].concat();
+        let home = expand("$HOME").next().map(|home| real(&home)).unwrap_or_default();
+        let (mut paths, mut except) = (Vec::new(), named.clone());
+        let stores: BTreeMap<&str, Vec<&str>> = serde_json::from_str(CREDENTIALS).expect("the list is valid");
+        for (pattern, parts) in stores {
+            for store in expand(pattern).map(|store| real(&store)).filter(|store| !named.contains(store)) {
+                if !parts.is_empty() {
+                    paths.extend(parts.iter().map(|part| real(&store.join(part))));
+                    continue;
+                }
+                for entry in entries(&store) {
+                    if pattern == "$HOME/.ssh" && is_public(&entry.file_name().to_string_lossy()) {
+                        except.push(entry.path());
+                    } else if entry.file_type().is_ok_and(|kind| kind.is_symlink()) {
+                        // Managers of dotfiles keep the file itself elsewhere in the home folder.
+                        paths.extend(
+                            entry.path().canonicalize().ok().filter(|it| it.is_file() && it.starts_with(&home)),
+                        );
+                    }
+                }
+                paths.push(store);
+            }
+        }
+        let projects: Vec<_> = options.workspaces.iter().filter(|it| !home.starts_with(it)).cloned().collect();
+        // A variable may name `/dev/null`, and all of Nix's store is public.
+        let is_ordinary = |path: &Path| home.starts_with(path) || path.starts_with("/dev") || path.starts_with("/nix");
+        paths.retain(|path| !named.contains(path) && !is_under(path, &projects) && !is_ordinary(path));
+
+        let history = Vec::from_iter(history_folder().map(|folder| real(&folder)));
+        paths.extend([&history[..], &options.deny_read].concat());
+        except.retain(|path| is_under(path, &paths) && !is_under(path, &history) && !paths.contains(path));
+        paths.sort();
+        paths.dedup();
+        Hidden { paths, except }
+    }
+
+    /// The entry of `paths` that hides `path`, if one does.
+    pub fn hiding(&self, path: &Path) -> Option<&PathBuf> {
+        let deepest = self.paths.iter().filter(|hidden| path.starts_with(hidden)).max()?;
+        (!self.except.iter().any(|shown| path.starts_with(shown) && shown.starts_with(deepest))).then_some(deepest)
+    }
+}
+
+fn is_public(name: &str) -> bool {
+    name.ends_with(".pub") || SSH_PUBLIC.iter().any(|start| name.starts_with(start))
+}

@@ -1,0 +1,1 @@
+../../../guest/text/src/secret.rs

@@ -1,0 +1,83 @@
+//! A policy made ready for use, and whether it still fits the disk.
+
+use std::ffi::{OsStr, OsString};
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+use super::cache;
+use super::env::Variables;
+use super::notes::Unconfinable;
+use super::policy::Policy;
+use super::system::Restrictions;
+use crate::{Bash, Options};
+
+/// File times may lag the clock by this much.
+const TICK: Duration = Duration::from_millis(20);
+
+pub struct Setup {
+    pub policy: Policy,
+    pub restrictions: Restrictions,
+    cache: Option<PathBuf>,
+    with_stores: bool,
+    programs: OsString,
+    /// No folder that the policy depends on has changed since.
+    since: SystemTime,
+    depends_on: Vec<PathBuf>,
+    /// A grant is tied to the folder that was there, not to its name.
+    granted: Vec<(PathBuf, Option<u64>)>,
+}
+
+impl Setup {
+    pub fn new(options: &Options, programs: &OsStr) -> Result<Setup, Unconfinable> {
+        let since = SystemTime::now() - TICK;
+        let with_stores = options.bash != Bash::Strict;
+        let cache = cache::prepare(with_stores);
+        let policy = Policy::new(options, programs, cache.as_deref());
+        let restrictions = Restrictions::new(&policy).map_err(Unconfinable)?;
+        let depends_on = policy.depends_on().into_iter().filter(|folder| folder.is_dir()).collect();
+        let granted = policy.writable.iter().filter(|path| !path.starts_with("/dev"));
+        let granted = granted.map(|path| (path.clone(), inode(path))).collect();
+        Ok(Setup {
+            policy,
+            restrictions,
+            cache,
+            with_stores,
+            programs: programs.to_owned(),
+            since,
+            depends_on,
+            granted,
+        })
+    }
+
+    /// Points tools at folders that they may write in.
+    pub fn redirect(&self, variables: &mut Variables) {
+        let Some(cache) = &self.cache else { return };
+        // On macOS the variable would lead some tools away from their stores in `~/Library/Caches`.
+        if !self.with_stores || cfg!(not(target_os = "macos")) {
+            variables.insert("XDG_CACHE_HOME".into(), cache.into());
+        }
+        if !self.with_stores {
+            // npm reads its variables in any case.
+            variables.retain(|name, _| !name.eq_ignore_ascii_case("npm_config_cache"));
+            variables.insert("npm_config_cache".into(), cache.join("npm").into());
+        }
+        let temporary = std::env::temp_dir();
+        if self.restrictions.obstacles().iter().any(|path| path.starts_with(&temporary)) {
+            variables.insert("TMPDIR".into(), cache.into());
+        }
+    }
+
+    /// Takes some tens of `stat` calls, where a new setup takes over a thousand system calls.
+    pub fn is_current(&self, programs: &OsStr) -> bool {
+        let changed =
+            |found: std::fs::Metadata| UNIX_EPOCH + Duration::new(found.ctime() as u64, found.ctime_nsec() as u32);
+        self.programs == programs
+            && self.depends_on.iter().all(|folder| folder.metadata().is_ok_and(|found| changed(found) < self.since))
+            && self.granted.iter().all(|(path, old)| inode(path) == *old)
+    }
+}
+
+fn inode(path: &Path) -> Option<u64> {
+    path.symlink_metadata().ok().map(|found| found.ino())
+}
