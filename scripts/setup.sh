@@ -70,6 +70,17 @@ build_binary() {
     cargo build --release --package drawknife --target-dir "$target" "$@" >&2
 }
 
+# Starts another target folder with a copy of the built dependencies, without the host and the guest.
+copy_dependencies() {
+    local built
+    mkdir -p "$1"
+    for built in release guest; do
+        [[ -d $target/$built ]] || continue
+        tar -cf - --format pax --exclude '*drawknife*' --exclude incremental --exclude examples -C "$target" $built | tar -xf - -C "$1"
+    done
+    [[ ! -d $target/aids ]] || cp -a "$target/aids" "$1"
+}
+
 # Installs the npm dependencies, unless they are newer than the lock file.
 use_node() {
     have npm || die "This needs Node.js 20 or later, with npm."
