@@ -1,28 +1,42 @@
 //! The file logic of drawknife. It always runs as WebAssembly, behind one of the worlds in `worlds/`.
 //!
-//! A call comes into a [`Session`], which finds the tool in its dialect (`dialects`), decodes the
-//! arguments (`protocol`) and runs it (`tools`, `search`). A tool reads through `workspace`, the only
-//! code that calls WASI, and works things out with `text`, which is pure. Every change is a plan that
-//! one function saves. Every failure is a `refusal`, put into the dialect's words in one place.
+//! A call comes into a [`Session`], which finds the tool in its dialect (`dialects`) and checks the arguments
+//! (`protocol`). The dialect maps them to a `request`, gives that to one of the `tools`, and renders the result or
+//! the `refusal` with `words`. A tool works through `workspace`, the only code that calls WASI, and with `text`,
+//! which is pure.
 
 mod dialects;
 mod imports;
+mod note;
 mod protocol;
 mod refusal;
+mod request;
 mod search;
 mod session;
+mod settings;
 mod tools;
+pub mod typed;
+mod view;
+mod words;
 mod workspace;
 
+pub use bindings::exports::drawknife::tools::agent::{
+    BashOptions, Format, Image, JobOptions, Kind, Reply, Settings, Shell,
+};
+pub use bindings::wasi;
 pub use drawknife_text as text;
 pub use imports::{IgnoreFiles, Imports, Staging, Watcher};
-pub use protocol::{Format, Image, Reply, Role};
-pub use session::{Session, Settings, Shell};
-pub use tools::shell::{BashOptions, JobOptions};
-pub use tools::{Edited, Written};
+pub use session::Session;
 
-pub use bindings::wasi;
-
+/// The imports of every world, and the types of `agent`. A world exports that for itself.
 mod bindings {
-    wit_bindgen::generate!({ path: "../wit", world: "drawknife:tools/imports", generate_all });
+    wit_bindgen::generate!({
+        path: "../wit",
+        inline: "package drawknife:library; world library {
+            include drawknife:tools/imports@0.1.0;
+            export drawknife:tools/agent@0.1.0;
+        }",
+        generate_all,
+        pub_export_macro: true,
+    });
 }

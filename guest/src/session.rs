@@ -2,47 +2,24 @@
 
 use std::rc::Rc;
 
-use serde_json::Value;
-
-use crate::Imports;
-use crate::dialects::{self, Dialect};
-use crate::protocol::{self, Args, Format, Names, Reply, Role, Tool};
+use crate::dialects::{self, Dialect, own};
+use crate::protocol::{self, Args, Call, Format, Kind, Names, Reply, Run, Tool};
 use crate::refusal::Refusal;
 use crate::search::{Piece, Search};
-use crate::text::clip;
-use crate::tools::shell::{self, BashOptions, JobOptions};
-use crate::tools::{self, Edited, Written};
-use crate::workspace::{Stamps, Workspace};
+use crate::text::{clip, lines};
+use crate::view::{self, View};
+use crate::workspace::Workspace;
+use crate::{BashOptions, Imports, JobOptions, Settings, words};
 
-/// The operator's choices. `wit/agent.wit` describes them.
-#[derive(Default)]
-pub struct Settings {
-    pub dialect: Option<String>,
-    pub tools: Vec<String>,
-    pub read_only: bool,
-    pub shell: Shell,
-    pub atomic: bool,
-    pub max_output_bytes: Option<u32>,
-    pub max_file_bytes: Option<u32>,
-    pub home: Option<String>,
-    pub aliases: Vec<(String, String)>,
-    pub read_before_write: bool,
-    pub imports: Imports,
-}
-
-/// What the host can run.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Shell {
-    #[default]
-    None,
-    Foreground,
-    Jobs,
-}
+/// A reply has fewer lines than this.
+const LINE_LIMIT: usize = 2000;
+const WRONG_KIND: Refusal = Refusal::Rule("the component cannot run this tool here; its host must run it");
 
 pub struct Session {
-    pub(crate) workspace: Workspace,
+    workspace: Workspace,
     /// The longest reply, in bytes.
     pub budget: usize,
+    is_conversation: bool,
     dialect: &'static Dialect,
     tools: Rc<[Tool]>,
     /// The search that a host is driving step by step.
@@ -51,141 +28,138 @@ pub struct Session {
 
 impl Session {
     /// The error says which setting is wrong.
-    pub fn new(settings: &Settings) -> Result<Session, String> {
-        let (budget, cap) =
-            (settings.max_output_bytes.unwrap_or(50_000), settings.max_file_bytes.unwrap_or(10_000_000));
-        if !(1000..=50_000_000).contains(&budget) {
-            return Err(format!("the output limit is {budget} bytes; it must be from 1000 to 50000000"));
-        }
-        if cap > 500_000_000 {
-            return Err(format!("the file limit is {cap} bytes; it must be at most 500000000"));
-        }
+    pub fn new(settings: &Settings, imports: Imports) -> Result<Session, String> {
         let dialect = dialects::named(settings.dialect.as_deref())?;
-        let stamps = Stamps::new(settings.read_before_write || dialect.read_before_write);
         Ok(Session {
-            workspace: Workspace::open(settings, cap as usize, stamps),
-            budget: budget as usize,
+            budget: settings.budget()?,
+            workspace: Workspace::new(settings, imports)?,
+            is_conversation: settings.conversation,
             dialect,
             tools: dialect.offer(settings)?.into(),
             search: None,
         })
     }
 
-    pub fn tools(&self) -> impl Iterator<Item = (&'static str, Role)> {
-        self.tools.iter().map(|tool| (tool.name, tool.role))
+    pub fn tools(&self) -> impl Iterator<Item = (&'static str, Kind)> {
+        self.tools.iter().map(|tool| (tool.name, tool.kind()))
     }
 
     pub fn definitions(&self, format: Format) -> String {
-        protocol::definitions(self.tools.iter().map(|tool| self.names(*tool)), format)
+        protocol::definitions(self.tools.iter().map(|tool| self.dialect.names(&self.tools, *tool)), format)
     }
 
     pub fn call(&mut self, name: &str, arguments: &str) -> Reply {
-        let outcome = self.by_name(name, arguments, |session, args, names| (names.tool.run)(session, args, names));
-        self.reply(outcome)
+        let outcome = self.decode(name, arguments).and_then(|(names, args)| {
+            self.reply(&names, self.is_conversation, |call| match names.tool.run {
+                Run::Look(run) | Run::Change(run) | Run::Batch(run) => run(call, args),
+                Run::Search(begin) => begin(call, args).map(|(search, first)| own::found(search.run(first), &names)),
+                Run::Bash(_) | Run::Job(_) => Err(WRONG_KIND),
+            })
+        });
+        outcome.unwrap_or_else(|text| Reply { text, is_error: true, image: None })
     }
 
     pub fn preview(&mut self, name: &str, arguments: &str) -> String {
-        let shown = self.by_name(name, arguments, |_, args, _| Ok(protocol::preview(name, Some(args))));
-        shown.unwrap_or_else(|_| protocol::preview(name, None))
+        protocol::preview(name, self.decode(name, arguments).ok().map(|(_, args)| args))
     }
 
     pub fn decode_bash(&mut self, name: &str, arguments: &str) -> Result<BashOptions, String> {
-        self.by_name(name, arguments, shell::bash_options)
+        let (names, args) = self.decode(name, arguments)?;
+        self.run(&names, self.budget, |call| {
+            if let Run::Bash(run) = names.tool.run { run(call, args) } else { Err(WRONG_KIND) }
+        })
     }
 
     pub fn decode_job(&mut self, name: &str, arguments: &str) -> Result<JobOptions, String> {
-        self.by_name(name, arguments, |_, args, _| shell::job_options(args))
-    }
-
-    /// Runs one of drawknife's own tools, whatever the dialect: the typed exports.
-    pub fn call_own(&mut self, name: &str, arguments: Value) -> Result<Reply, String> {
-        let budget = self.budget;
-        let reply = self.own(name, arguments, |session, args, names| (names.tool.run)(session, args, names))?;
-        Ok(Reply { text: protocol::fit(reply.text, budget), ..reply })
-    }
-
-    pub fn write(&mut self, arguments: Value) -> Result<Written, String> {
-        self.own("write", arguments, |session, args, _| tools::write::write(session, args))
-    }
-
-    pub fn edit(&mut self, arguments: Value) -> Result<Edited, String> {
-        self.own("edit", arguments, |session, args, _| tools::edit::edit(session, args))
+        let (names, args) = self.decode(name, arguments)?;
+        self.run(&names, self.budget, |call| {
+            if let Run::Job(run) = names.tool.run { run(call, args) } else { Err(WRONG_KIND) }
+        })
     }
 
     pub fn begin_search(&mut self, name: &str, arguments: &str) -> Result<Vec<u8>, String> {
         self.search = None;
-        self.by_name(name, arguments, |session, args, names| {
-            let (search, first) = Search::begin(session, args, names)?;
-            session.search = Some((search, names.clone()));
-            Ok(pack(&first))
-        })
+        let (names, args) = self.decode(name, arguments)?;
+        let begin =
+            |call: &mut Call| if let Run::Search(run) = names.tool.run { run(call, args) } else { Err(WRONG_KIND) };
+        let (search, first) = self.run(&names, self.budget, begin)?;
+        self.search = Some((search, names));
+        Ok(pack(&first))
     }
 
     pub fn scan(&mut self, piece: &[u8]) -> (Vec<u8>, Vec<Vec<u8>>) {
-        let (findings, rest): (_, Vec<Piece>) = self.begun().0.scan(unpack(piece));
+        let (findings, rest): (_, Vec<Piece>) = self.search.as_mut().expect(NOT_BEGUN).0.scan(unpack(piece));
         (pack(&findings), rest.iter().map(pack).collect())
     }
 
     pub fn add_findings(&mut self, findings: &[u8]) -> bool {
-        self.begun().0.add(unpack(findings))
+        self.search.as_mut().expect(NOT_BEGUN).0.add(unpack(findings))
     }
 
     pub fn finish_search(&mut self) -> Reply {
-        let (search, names) = self.begun();
-        let text = search.finish(names);
-        self.reply(Ok(text.into()))
+        let (search, names) = self.search.take().expect(NOT_BEGUN);
+        with_notes("", own::found(search.finish(), &names), "", self.budget)
     }
 
-    fn begun(&mut self) -> &mut (Search, Names) {
-        self.search.as_mut().expect("the host begins a search before it takes a step")
-    }
-
-    fn by_name<T>(
+    /// Runs a tool for its reply. Notes from before the call lead it, so that the way on stays at its end.
+    pub(crate) fn reply(
         &mut self,
-        name: &str,
-        arguments: &str,
-        run: impl FnOnce(&mut Session, Args, &Names) -> Result<T, Refusal>,
-    ) -> Result<T, String> {
-        let Some(tool) = self.tools.iter().find(|tool| tool.name == name).copied() else {
-            let offered: Vec<_> = self.tools().map(|(name, _)| name).collect();
-            let name = clip(name, 80);
-            return Err(format!("[there is no tool named {name}; the tools are {}]", offered.join(", ")));
-        };
-        self.run(&self.names(tool), protocol::parse(&tool, arguments), run)
-    }
-
-    fn own<T>(
-        &mut self,
-        name: &str,
-        arguments: Value,
-        run: impl FnOnce(&mut Session, Args, &Names) -> Result<T, Refusal>,
-    ) -> Result<T, String> {
-        let tools = dialects::OWN.offer(&Settings::default())?;
-        let tool = *tools.iter().find(|tool| tool.name == name).expect("every typed export is one of our tools");
-        self.run(&Names { dialect: &dialects::OWN, tools: tools.into(), tool }, Ok(arguments), run)
+        names: &Names,
+        in_conversation: bool,
+        run: impl FnOnce(&mut Call) -> Result<Reply, Refusal>,
+    ) -> Result<Reply, String> {
+        self.workspace.in_conversation = in_conversation;
+        let before = words::notes(self.workspace.take_notes(), names, self.budget / 2);
+        let outcome = self.run(names, self.budget - before.len(), run);
+        let after = words::notes(self.workspace.take_notes(), names, self.budget);
+        match outcome {
+            Ok(reply) => Ok(with_notes(&before, reply, &after, self.budget)),
+            Err(text) => Err(with_notes(&before, text.into(), &after, self.budget).text),
+        }
     }
 
     fn run<T>(
         &mut self,
         names: &Names,
-        arguments: Result<Value, protocol::BadArgument>,
-        run: impl FnOnce(&mut Session, Args, &Names) -> Result<T, Refusal>,
+        budget: usize,
+        run: impl FnOnce(&mut Call) -> Result<T, Refusal>,
     ) -> Result<T, String> {
-        let decoded = arguments.and_then(|arguments| protocol::decode(names.tool.parameters, arguments, names));
-        let outcome = decoded.map_err(Refusal::Argument).and_then(|decoded| run(self, Args(&decoded), names));
-        outcome.map_err(|refusal| protocol::fit(refusal.words(names, self.budget), self.budget))
+        let view = View { budget, numbering: names.numbering };
+        run(&mut Call { workspace: &mut self.workspace, names, view })
+            .map_err(|refusal| refuse(&refusal, names, budget))
     }
 
-    fn names(&self, tool: Tool) -> Names {
-        Names { dialect: self.dialect, tools: Rc::clone(&self.tools), tool }
+    fn decode(&self, name: &str, arguments: &str) -> Result<(Names, Args), String> {
+        let Some(tool) = self.tools.iter().find(|tool| tool.name == name) else {
+            let offered: Vec<_> = self.tools().map(|(name, _)| name).collect();
+            return Err(format!("[there is no tool named {}; the tools are {}]", clip(name, 80), offered.join(", ")));
+        };
+        let names = self.dialect.names(&self.tools, *tool);
+        let args =
+            protocol::decode(arguments, &names).map_err(|bad| refuse(&Refusal::Argument(bad), &names, self.budget))?;
+        Ok((names, args))
     }
+}
 
-    fn reply(&self, outcome: Result<Reply, String>) -> Reply {
-        match outcome {
-            Ok(reply) => Reply { text: protocol::fit(reply.text, self.budget), ..reply },
-            Err(text) => Reply { text, is_error: true, image: None },
-        }
+const NOT_BEGUN: &str = "the host begins a search before it takes a step";
+
+fn refuse(refusal: &Refusal, names: &Names, budget: usize) -> String {
+    view::fit(words::refusal(refusal, names, budget), budget, LINE_LIMIT - 1)
+}
+
+/// If something must be cut, it is not a note.
+fn with_notes(before: &str, mut reply: Reply, after: &str, budget: usize) -> Reply {
+    let notes = [before, after].into_iter().filter(|notes| !notes.is_empty());
+    let (bytes, lines) =
+        notes.fold((0, 0), |sum, notes| (sum.0 + notes.len() + 1, sum.1 + lines::count(notes.as_bytes())));
+    reply.text = view::fit(reply.text, budget - bytes, LINE_LIMIT - 1 - lines);
+    if !before.is_empty() {
+        reply.text = format!("{before}\n{}", reply.text);
     }
+    if !after.is_empty() {
+        reply.text.extend(["\n", after]);
+    }
+    reply
 }
 
 fn pack(value: &impl serde::Serialize) -> Vec<u8> {

@@ -1,77 +1,60 @@
 //! The `agent` interface.
 
-use drawknife_guest::{self as guest, Role, Session};
+use drawknife_guest::{BashOptions, Format, JobOptions, Reply, Session, Settings};
 
 use crate::Component;
-use crate::exports::drawknife::tools::agent::{
-    BashOptions, Format, Guest, Image, JobOptions, Kind, Offer, Reply, Settings, Shell, Tool,
-};
+use crate::exports::drawknife::tools::agent::{Guest, Offer, Tool};
 use crate::typed::{SESSION, with_session};
+
+/// The bindings of a world that exports `agent`. They use the types that the library has made from the same WIT.
+macro_rules! bindings {
+    ($world:literal $(, $name:literal: $path:path)*) => {
+        wit_bindgen::generate!({
+            path: "../wit",
+            world: $world,
+            with: {
+                $($name: $path,)*
+                "drawknife:tools/agent@0.1.0/bash-options": drawknife_guest::BashOptions,
+                "drawknife:tools/agent@0.1.0/format": drawknife_guest::Format,
+                "drawknife:tools/agent@0.1.0/image": drawknife_guest::Image,
+                "drawknife:tools/agent@0.1.0/job-options": drawknife_guest::JobOptions,
+                "drawknife:tools/agent@0.1.0/kind": drawknife_guest::Kind,
+                "drawknife:tools/agent@0.1.0/reply": drawknife_guest::Reply,
+                "drawknife:tools/agent@0.1.0/settings": drawknife_guest::Settings,
+                "drawknife:tools/agent@0.1.0/shell": drawknife_guest::Shell,
+            },
+            generate_all,
+        });
+    };
+}
+pub(crate) use bindings;
 
 impl Guest for Component {
     fn configure(settings: Settings) -> Result<Offer, String> {
-        let session = Session::new(&guest::Settings {
-            dialect: settings.dialect,
-            tools: settings.tools,
-            read_only: settings.read_only,
-            shell: match settings.shell {
-                Shell::None => guest::Shell::None,
-                Shell::Foreground => guest::Shell::Foreground,
-                Shell::Jobs => guest::Shell::Jobs,
-            },
-            atomic: settings.atomic,
-            max_output_bytes: settings.max_output_bytes,
-            max_file_bytes: settings.max_file_bytes,
-            home: settings.home,
-            aliases: settings.aliases,
-            read_before_write: settings.read_before_write,
-            imports: crate::defaults().imports,
-        })?;
-        let kind = |role| match role {
-            Role::Look | Role::Change => Kind::File,
-            Role::Search => Kind::Search,
-            Role::Bash => Kind::Bash,
-            Role::Job => Kind::Job,
-        };
-        let tools = session.tools().map(|(name, role)| Tool { name: name.into(), kind: kind(role) }).collect();
+        let session = Session::new(&settings, crate::imports())?;
+        let tools = session.tools().map(|(name, kind)| Tool { name: name.into(), kind }).collect();
         let offer = Offer { tools, max_output_bytes: session.budget as u32 };
         SESSION.set(Some(session));
         Ok(offer)
     }
 
     fn definitions(format: Format) -> String {
-        let format = match format {
-            Format::Mcp => guest::Format::Mcp,
-            Format::Anthropic => guest::Format::Anthropic,
-            Format::Openai => guest::Format::OpenAi,
-        };
         with_session(|session| session.definitions(format))
     }
 
     fn call(name: String, arguments: String) -> Reply {
-        with_session(|session| session.call(&name, &arguments)).into()
+        with_session(|session| session.call(&name, &arguments))
     }
 
     fn decode_bash(name: String, arguments: String) -> Result<BashOptions, String> {
-        let guest::BashOptions { cwd, timeout_ms, background, background_parameter } =
-            with_session(|session| session.decode_bash(&name, &arguments))?;
-        Ok(BashOptions { cwd, timeout_ms, background, background_parameter: background_parameter.map(String::from) })
+        with_session(|session| session.decode_bash(&name, &arguments))
     }
 
     fn decode_job(name: String, arguments: String) -> Result<JobOptions, String> {
-        let guest::JobOptions { id, wait_ms, kill, offset } =
-            with_session(|session| session.decode_job(&name, &arguments))?;
-        Ok(JobOptions { id, wait_ms, kill, offset })
+        with_session(|session| session.decode_job(&name, &arguments))
     }
 
     fn preview(name: String, arguments: String) -> String {
         with_session(|session| session.preview(&name, &arguments))
-    }
-}
-
-impl From<guest::Reply> for Reply {
-    fn from(reply: guest::Reply) -> Reply {
-        let image = reply.image.map(|image| Image { mime_type: image.mime_type.into(), data: image.data });
-        Reply { text: reply.text, is_error: reply.is_error, image }
     }
 }

@@ -5,12 +5,12 @@
 mod agent;
 mod typed;
 
-use drawknife_guest::{Format, Session, Settings};
+use drawknife_guest::{Format, Imports, Session, Settings};
 use serde_json::json;
 use wasi::cli::{environment, stderr, stdin, stdout};
 use wasi::io::streams::{OutputStream, StreamError};
 
-wit_bindgen::generate!({ path: "../wit", world: "drawknife:tools/command", generate_all });
+agent::bindings!("drawknife:tools/command");
 
 const HELP: &str = r#"The file tools of a coding agent.
 
@@ -24,8 +24,9 @@ Options:
   --dialect NAME        Another agent's tool names and shapes
   --tools A,B           Offer only these; +NAME adds one
   --read-only           Offer no tool that changes files
+  --show-secrets        Show the secret values of .env files
   --atomic              Replace files by rename, which resets their mode
-  --max-output-bytes N  The longest reply (50000)
+  --max-output-bytes N  The longest reply (30000)
   --max-file-bytes N    The largest file to change (10000000)
   --json                Print {"text", "is_error", ...}
 
@@ -40,6 +41,10 @@ export!(Component);
 fn defaults() -> Settings {
     let home = environment::get_environment().into_iter().find(|(name, _)| name == "HOME").map(|(_, home)| home);
     Settings { home, ..Settings::default() }
+}
+
+fn imports() -> Imports {
+    Imports::default()
 }
 
 impl exports::wasi::cli::run::Guest for Component {
@@ -71,6 +76,7 @@ fn run() -> Result<(String, bool), String> {
             "--dialect" => settings.dialect = Some(value()?),
             "--tools" => settings.tools.extend(value()?.split(',').map(String::from)),
             "--read-only" => settings.read_only = true,
+            "--show-secrets" => settings.show_secrets = true,
             "--atomic" => settings.atomic = true,
             "--max-output-bytes" => settings.max_output_bytes = number(value()?)?,
             "--max-file-bytes" => settings.max_file_bytes = number(value()?)?,
@@ -79,7 +85,7 @@ fn run() -> Result<(String, bool), String> {
                 format = match &value()?[..] {
                     "mcp" => Format::Mcp,
                     "anthropic" => Format::Anthropic,
-                    "openai" => Format::OpenAi,
+                    "openai" => Format::Openai,
                     other => return Err(format!("there is no format {other:?}; use mcp, anthropic or openai")),
                 }
             }
@@ -88,7 +94,7 @@ fn run() -> Result<(String, bool), String> {
         }
     }
 
-    let mut session = Session::new(&settings)?;
+    let mut session = Session::new(&settings, imports())?;
     let reply = match &words[..] {
         [word] if word == "tools" => return Ok((session.definitions(format), false)),
         [tool] if session.tools().any(|(name, _)| name == tool) => session.call(tool, &read_stdin()?),

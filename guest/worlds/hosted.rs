@@ -7,28 +7,26 @@ mod typed;
 
 use drawknife::tools::{changes, ignore_files};
 use drawknife_guest::wasi::filesystem::types::Descriptor;
-use drawknife_guest::{IgnoreFiles, Imports, Settings, Staging, Watcher};
+use drawknife_guest::{IgnoreFiles, Imports, Reply, Settings, Staging, Watcher};
 use exports::drawknife::tools::search;
 use typed::with_session;
 
-wit_bindgen::generate!({
-    path: "../wit",
-    world: "drawknife:tools/hosted",
-    with: { "wasi:filesystem/types@0.2.12": drawknife_guest::wasi::filesystem::types },
-    generate_all,
-});
+agent::bindings!("drawknife:tools/hosted", "wasi:filesystem/types@0.2.12": drawknife_guest::wasi::filesystem::types);
 
 struct Component;
 export!(Component);
 
 fn defaults() -> Settings {
+    Settings::default()
+}
+
+fn imports() -> Imports {
     use drawknife::tools::staging::{commit, create, imitate};
-    let imports = Imports {
+    Imports {
         staging: Some(Staging { create, imitate, commit }),
         watcher: Some(|| Box::new(changes::Watcher::new())),
         ignore_files: Some(IgnoreFiles { read: ignore_files::read, global: ignore_files::global }),
-    };
-    Settings { imports, ..Settings::default() }
+    }
 }
 
 impl Watcher for changes::Watcher {
@@ -58,7 +56,7 @@ impl search::Guest for Component {
         with_session(|session| session.add_findings(&findings))
     }
 
-    fn finish() -> search::Reply {
-        with_session(|session| session.finish_search()).into()
+    fn finish() -> Reply {
+        with_session(|session| session.finish_search())
     }
 }

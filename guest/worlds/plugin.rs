@@ -13,3 +13,7 @@ export!(Component);
 fn defaults() -> drawknife_guest::Settings {
     drawknife_guest::Settings::default()
 }
+
+fn imports() -> drawknife_guest::Imports {
+    drawknife_guest::Imports::default()
+}

@@ -29,6 +29,13 @@ pub struct Options {
     /// Offer background commands and the `job` tool. On by default; turn it off for a single call.
     #[arg(skip = true)]
     pub jobs: bool,
+    /// The calls are one conversation, so `write` replaces only a file that it has read or changed.
+    /// On by default; turn it off for a single call.
+    #[arg(skip = true)]
+    pub conversation: bool,
+    /// Show the secret values of `.env` files, which otherwise read as `[hidden]`.
+    #[arg(long)]
+    pub show_secrets: bool,
     /// More folders that a confined command may write in.
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
     pub allow_write: Vec<PathBuf>,
@@ -41,7 +48,7 @@ pub struct Options {
     /// Variables that commands receive although they look like secrets.
     #[arg(long, value_name = "NAME")]
     pub keep_env: Vec<String>,
-    /// The longest reply: 50,000 bytes by default, and from 1,000 to 50,000,000.
+    /// The longest reply: 30,000 bytes by default, and from 1,000 to 50,000,000.
     #[arg(long, value_name = "N")]
     pub max_output_bytes: Option<u32>,
     /// The largest file to edit or write: 10,000,000 bytes by default, and at most 500,000,000.

@@ -88,10 +88,7 @@ impl Queue {
             self.instance = Some(instance);
             Ok(value)
         });
-        outcome.map_err(|error| {
-            self.sandbox.settings.read_before_write = true;
-            self.sandbox.failure(&error)
-        })
+        outcome.map_err(|error| self.sandbox.failure(&error))
     }
 
     fn decode<T>(

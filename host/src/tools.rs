@@ -192,7 +192,8 @@ fn sandbox(options: &Options) -> Result<Sandbox, Error> {
         max_file_bytes: options.max_file_bytes,
         home,
         aliases,
-        read_before_write: false,
+        conversation: options.conversation,
+        show_secrets: options.show_secrets,
     };
     let roomy = (options.max_file_bytes.unwrap_or(0) as usize).saturating_mul(8).max(1 << 30);
     let max_memory_bytes = options.max_memory_bytes.unwrap_or(roomy);

@@ -106,7 +106,7 @@ fn check(step: &Value, reply: &Reply) {
     for pattern in strings(&step["lacks"]) {
         assert!(!holds(pattern), "holds /{pattern}/: {shown}");
     }
-    assert!(text.len() as u64 <= step["max_bytes"].as_u64().unwrap_or(50_000), "{} bytes: {shown}", text.len());
+    assert!(text.len() as u64 <= step["max_bytes"].as_u64().unwrap_or(30_000), "{} bytes: {shown}", text.len());
 }
 
 /// Replaces each `{"repeat": ...}` with its string.

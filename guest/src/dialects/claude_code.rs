@@ -1,48 +1,66 @@
 //! Claude Code.
 
-use super::Dialect;
-use super::notebook_edit::NOTEBOOK_EDIT;
-use crate::protocol::{Parameter, Type};
-use crate::text::lines::Numbering;
-use crate::tools::edit::{EDIT, NEW_TEXT, OLD_TEXT, REPLACE_ALL};
-use crate::tools::find::{FIND, PATTERN};
-use crate::tools::grep::{AFTER, AROUND, BEFORE, CONTEXT, DASH_I, FILE_TYPE, GLOB, GREP, MULTILINE};
-use crate::tools::read::{LINES, OFFSET, READ};
-use crate::tools::shell::{BACKGROUND, BASH, COMMAND, DESCRIPTION, JOB, TIMEOUT_MS, TWO_MINUTES};
-use crate::tools::write::{CONTENT, WRITE};
-use crate::tools::{FOLDER, LIMIT, PATH};
+use serde_json::json;
 
-const FILE: Parameter = PATH.named("file_path");
+use super::Dialect;
+use super::own::{BASH, EDIT, FIND, GREP, JOB, READ, WRITE};
+use super::shared::{
+    AFTER, AROUND, BEFORE, DASH_I, DESCRIPTION, FILE_TYPE, READ_WITH_TABS, TIMEOUT_MS, TWO_MINUTES, json_reply,
+};
+use crate::protocol::{Args, Call, Reply, Run, Tool};
+use crate::refusal::Refusal;
+use crate::request::{Parameter, Type};
+use crate::text::excerpt;
+use crate::text::lines::Numbering;
+use crate::tools::notebook_edit::{self, CELL_TYPES, Mode, NotebookEdit};
+use crate::tools::{edit::Edit, find::Find, grep::Grep, read::Read, shell::Bash, write::Write};
+
 const MODES: Type = Type::Choice(&["content", "files_with_matches", "count"]);
 
 pub const DIALECT: Dialect = Dialect::new(
     "claude-code",
     Numbering::Plain("\t"),
     &[
-        READ.shaped("Read", &[FILE, OFFSET, LINES]).about(super::READ_WITH_TABS),
-        WRITE.shaped("Write", &[FILE, CONTENT]),
-        EDIT.shaped("Edit", &[FILE, OLD_TEXT.named("old_string"), NEW_TEXT.named("new_string"), REPLACE_ALL]),
+        READ.shaped(
+            "Read",
+            &[
+                Read::path.named("file_path"),
+                Read::offset,
+                Read::limit,
+                Parameter::unused("allow_large", Type::Flag).unlisted(),
+            ],
+        )
+        .about(READ_WITH_TABS),
+        WRITE.shaped("Write", &[Write::path.named("file_path"), Write::content]),
+        EDIT.shaped(
+            "Edit",
+            &[
+                Edit::path.named("file_path"),
+                Edit::old_text.named("old_string"),
+                Edit::new_text.named("new_string"),
+                Edit::replace_all,
+            ],
+        ),
         NOTEBOOK_EDIT,
-        FIND.shaped("Glob", &[PATTERN, FOLDER, LIMIT.fixed("100"), Parameter::flag("files_only").fixed("true")]),
+        FIND.shaped("Glob", &[Find::pattern, Find::path, Find::limit.fixed("100"), Find::files_only.fixed("true")]),
         GREP.shaped(
             "Grep",
             &[
-                PATTERN,
-                FOLDER,
-                GLOB,
+                Grep::pattern,
+                Grep::path,
+                Grep::glob,
                 FILE_TYPE,
-                Parameter::optional("mode", MODES).named("output_mode").default("\"files_with_matches\""),
+                Grep::mode.of(MODES).named("output_mode").default("\"files_with_matches\""),
                 AFTER,
                 BEFORE,
                 AROUND,
-                CONTEXT,
-                Parameter::flag("numbers").named("-n").default("true").about("Show line numbers"),
+                Grep::context,
+                Grep::numbers.named("-n"),
                 DASH_I,
-                Parameter::flag("only_matching").named("-o").about("Show only the matching part of a line"),
-                LIMIT.named("head_limit").default("250").about("0 for no limit"),
-                Parameter::flag("zero_is_unlimited").fixed("true"),
-                Parameter::optional("offset", Type::Integer).about("Results to pass over"),
-                MULTILINE,
+                Grep::only_matching.named("-o"),
+                Grep::limit.of(Type::Limit).named("head_limit").default("250").about("0 for no limit"),
+                Grep::offset,
+                Grep::multiline,
             ],
         )
         .about(
@@ -50,7 +68,48 @@ pub const DIALECT: Dialect = Dialect::new(
              Gives the files that match, or with <mode> the lines (`path:N:text`) or counts. \
              Binary files and what .gitignore excludes are skipped.",
         ),
-        BASH.shaped("Bash", &[COMMAND, TIMEOUT_MS, TWO_MINUTES, DESCRIPTION, BACKGROUND.named("run_in_background")]),
+        BASH.shaped(
+            "Bash",
+            &[Bash::command, TIMEOUT_MS, TWO_MINUTES, DESCRIPTION, Bash::background.named("run_in_background")],
+        ),
         JOB,
     ],
 );
+
+const NOTEBOOK_EDIT: Tool = Tool::new("notebook_edit", NotebookEdit::FIELDS, Run::Change(edit_notebook))
+    .shaped(
+        "NotebookEdit",
+        &[
+            NotebookEdit::path.named("notebook_path"),
+            NotebookEdit::content.named("new_source"),
+            NotebookEdit::cell_id,
+            NotebookEdit::cell_type.of(CELL_TYPES),
+            NotebookEdit::edit_mode.default("\"replace\""),
+        ],
+    )
+    .about(
+        "Replace, insert or delete one cell of a Jupyter notebook, leaving the rest of the file as it is. \
+         A replaced cell loses its outputs. A new cell needs <cell_type>, and goes after <cell_id>, or first \
+         without one.",
+    );
+
+fn edit_notebook(call: &mut Call, args: Args) -> Result<Reply, Refusal> {
+    let request: NotebookEdit = args.request();
+    let cell = notebook_edit::run(call.workspace, &request)?;
+    let (mode, source) = match request.edit_mode.unwrap_or_default() {
+        Mode::Replace => ("replace", &*request.content),
+        Mode::Insert => ("insert", &*request.content),
+        Mode::Delete => ("delete", ""),
+    };
+    // Even with every character escaped, the result stays whole JSON within the budget.
+    let short = |text: &str| excerpt(text.as_bytes(), 0, (call.view.budget / 25).min(2000));
+    let result = json!({
+        "cell_id": cell.id,
+        "cell_type": cell.cell_type,
+        "language": cell.language,
+        "edit_mode": mode,
+        "old_source": short(&cell.old_source),
+        "new_source": short(source),
+    });
+    Ok(json_reply(call, result))
+}

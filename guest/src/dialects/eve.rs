@@ -1,46 +1,33 @@
-//! eve: JSON results, and no overwrite without a read.
+//! eve: JSON results.
 
 use serde_json::json;
 
 use super::Dialect;
-use crate::protocol::Parameter;
+use super::own::{BASH, EDIT, READ, WRITE};
+use super::shared::{READ_WITH_COLONS, json_reply};
+use crate::protocol::Run;
 use crate::text::lines::Numbering;
-use crate::tools::PATH;
-use crate::tools::edit::{self, EDIT, NEW_TEXT, OLD_TEXT};
-use crate::tools::read::{LINES, OFFSET, READ};
-use crate::tools::shell::BASH;
-use crate::tools::write::{self, CONTENT, WRITE};
+use crate::tools::edit::{self, Edit};
+use crate::tools::read::Read;
+use crate::tools::write::{self, Write};
 
-const FILE: Parameter = PATH.named("filePath");
-
-pub const DIALECT: Dialect = Dialect {
-    read_before_write: true,
-    ..Dialect::new(
-        "eve",
-        Numbering::Plain(": "),
-        &[
-            READ.shaped("read_file", &[FILE, OFFSET, LINES]).about(super::READ_WITH_COLONS),
-            WRITE
-                .shaped("write_file", &[FILE, CONTENT])
-                .about(
-                    "Create or overwrite a whole file with exactly this content, making its folders. \
-                     To overwrite a file, first look at it with <read>. For part of a file, use <edit>.",
-                )
-                .run(|session, args, _| {
-                    let written = write::write(session, args)?;
-                    let mut result = json!({ "existed": !written.created, "path": written.path });
-                    if !written.notes.is_empty() {
-                        result["note"] = written.notes.trim().into();
-                    }
-                    Ok(result.to_string().into())
-                }),
-            EDIT.shaped("edit_file", &[FILE, OLD_TEXT.named("oldString"), NEW_TEXT.named("newString")]).run(
-                |session, args, _| {
-                    let edited = edit::edit(session, args)?;
-                    Ok(json!({ "path": edited.path, "replacements": edited.replacements }).to_string().into())
-                },
-            ),
-            BASH,
-        ],
-    )
-};
+pub const DIALECT: Dialect = Dialect::new(
+    "eve",
+    Numbering::Plain(": "),
+    &[
+        READ.shaped("read_file", &[Read::path.named("filePath"), Read::offset, Read::limit]).about(READ_WITH_COLONS),
+        WRITE.shaped("write_file", &[Write::path.named("filePath"), Write::content]).run(Run::Change(|call, args| {
+            let written = write::run(call.workspace, args.request())?;
+            Ok(json_reply(call, json!({ "existed": written.old.is_some(), "path": written.path })))
+        })),
+        EDIT.shaped(
+            "edit_file",
+            &[Edit::path.named("filePath"), Edit::old_text.named("oldString"), Edit::new_text.named("newString")],
+        )
+        .run(Run::Change(|call, args| {
+            let edited = edit::run(call.workspace, &args.request())?;
+            Ok(json_reply(call, json!({ "path": edited.path, "replacements": edited.replacements })))
+        })),
+        BASH,
+    ],
+);

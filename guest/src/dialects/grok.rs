@@ -1,45 +1,35 @@
 //! Grok Build.
 
 use super::Dialect;
-use crate::protocol::{Parameter, Tool, Type};
+use super::own::{BASH, EDIT, GREP, JOB, LS, READ, WRITE};
+use super::shared::{AFTER, AROUND, BEFORE, DASH_I, DESCRIPTION, FILE_TYPE, TIMEOUT_MS, TWO_MINUTES};
+use crate::protocol::Tool;
+use crate::request::{Parameter, Type};
 use crate::text::lines::Numbering;
-use crate::tools::edit::{EDIT, NEW_TEXT, OLD_TEXT, REPLACE_ALL};
-use crate::tools::find::PATTERN;
-use crate::tools::grep::{AFTER, AROUND, BEFORE, DASH_I, FILE_TYPE, GLOB, GREP, MULTILINE};
-use crate::tools::read::{OFFSET, READ};
-use crate::tools::shell::{BACKGROUND, BASH, COMMAND, DESCRIPTION, JOB, TIMEOUT_MS, TWO_MINUTES};
-use crate::tools::write::{CONTENT, WRITE};
-use crate::tools::{FOLDER, LIMIT, PATH, ls::LS};
+use crate::tools::{edit::Edit, grep::Grep, ls::Ls, read::Read, shell::Bash, write::Write};
 
-pub const FILE: Parameter = PATH.named("file_path");
-pub const READ_PARAMETERS: &[Parameter] = &[PATH.named("target_file"), OFFSET, LIMIT.default("1000")];
+pub const READ_PARAMETERS: &[Parameter] = &[Read::path.named("target_file"), Read::offset, Read::limit.default("1000")];
 pub const GREP_PARAMETERS: &[Parameter] = &[
-    PATTERN,
-    FOLDER,
-    GLOB,
+    Grep::pattern,
+    Grep::path,
+    Grep::glob,
     FILE_TYPE,
+    Grep::mode.named("output_mode").unlisted(),
     AFTER,
     BEFORE,
     AROUND,
     DASH_I,
-    LIMIT.named("head_limit").default("200"),
-    MULTILINE,
+    Grep::limit.named("head_limit").default("200"),
+    Grep::multiline,
 ];
 
 pub const LIST_DIR: Tool = LS
-    .shaped("list_dir", &[PATH.named("target_directory"), LIMIT.fixed("1000")])
+    .shaped("list_dir", &[Ls::path.named("target_directory").of(Type::Text).required(), Ls::limit.fixed("1000")])
     .about("List one folder, hiding nothing. Folders end in /.");
 
 pub const TERMINAL: Tool = BASH.shaped(
     "run_terminal_command",
-    &[
-        COMMAND,
-        DESCRIPTION,
-        TIMEOUT_MS,
-        TWO_MINUTES,
-        Parameter::optional("most_ms", Type::Number).fixed("300000"),
-        BACKGROUND,
-    ],
+    &[Bash::command, DESCRIPTION, TIMEOUT_MS, TWO_MINUTES, Bash::most_ms.fixed("300000"), Bash::background],
 );
 
 pub const DIALECT: Dialect = Dialect::new(
@@ -51,8 +41,16 @@ pub const DIALECT: Dialect = Dialect::new(
              The first line and every tenth begin with `N→`, which is not part of the file. \
              A long file comes in pages, and a final note says how to continue.",
         ),
-        EDIT.shaped("search_replace", &[FILE, OLD_TEXT.named("old_string"), NEW_TEXT.named("new_string"), REPLACE_ALL]),
-        WRITE.shaped("write", &[FILE, CONTENT]),
+        EDIT.shaped(
+            "search_replace",
+            &[
+                Edit::path.named("file_path"),
+                Edit::old_text.named("old_string"),
+                Edit::new_text.named("new_string"),
+                Edit::replace_all,
+            ],
+        ),
+        WRITE.shaped("write", &[Write::path.named("file_path"), Write::content]),
         GREP.shaped("grep", GREP_PARAMETERS),
         LIST_DIR,
         TERMINAL,

@@ -1,24 +1,23 @@
 //! lace: one `file_edit` that replaces, inserts and appends.
 
 use super::Dialect;
-use crate::protocol::{Parameter, Type};
+use super::own::{BASH, EDIT, READ, WRITE};
+use super::shared::READ_WITH_TABS;
 use crate::text::lines::Numbering;
-use crate::tools::PATH;
-use crate::tools::edit::{EDIT, INSERT_LINE, NEW_TEXT, OLD_TEXT, REPLACE_ALL};
-use crate::tools::read::{OFFSET, READ};
-use crate::tools::shell::BASH;
-use crate::tools::write::{CONTENT, WRITE};
-
-const END_LINE: Parameter = Parameter::optional("end_line", Type::Integer).named("endLine").about("Last line to show");
-const CREATE_DIRS: Parameter = Parameter::flag("create_dirs").named("createDirs").default("true");
+use crate::tools::{edit::Edit, read::Read, write::Write};
 
 pub const DIALECT: Dialect = Dialect::new(
     "lace",
     Numbering::Aligned,
     &[
-        READ.shaped("file_read", &[PATH, OFFSET.named("startLine"), END_LINE]).about(super::READ_WITH_TABS),
-        WRITE.shaped("file_write", &[PATH, CONTENT, CREATE_DIRS]),
-        EDIT.shaped("file_edit", &[PATH, OLD_TEXT, NEW_TEXT, REPLACE_ALL, INSERT_LINE.default("-1")]).about(
+        READ.shaped("file_read", &[Read::path, Read::offset.named("startLine"), Read::end_line.named("endLine")])
+            .about(READ_WITH_TABS),
+        WRITE.shaped("file_write", &[Write::path, Write::content, Write::create_dirs.named("createDirs")]),
+        EDIT.shaped(
+            "file_edit",
+            &[Edit::path, Edit::old_text, Edit::new_text, Edit::replace_all, Edit::insert_line.default("-1")],
+        )
+        .about(
             "Replace, insert or append text in a file. Send raw, unescaped strings: a real line break, never a \
              backslash and an n. \
              To replace, give <old_text>: it must match exactly and only once, unless <replace_all> is set. \

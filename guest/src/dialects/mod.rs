@@ -1,20 +1,21 @@
-//! Other agents' tool names and shapes, as data over our own tools. The engine and its guarantees stay.
+//! Each agent's tool names and shapes. A dialect maps arguments to a tool's request, and renders its result.
 
 mod claude_code;
+mod codex;
 mod eve;
 mod grok;
 mod hashline;
 mod lace;
-mod notebook_edit;
 mod opencode;
+pub mod own;
 mod pi;
+mod shared;
 mod text_editor;
 
-use crate::protocol::{Role, Tool};
+use std::rc::Rc;
+
+use crate::protocol::{Names, Run, Tool};
 use crate::text::lines::Numbering;
-use crate::tools::apply_patch::APPLY_PATCH;
-use crate::tools::shell::{BASH, JOB};
-use crate::tools::{edit::EDIT, find::FIND, grep::GREP, ls::LS, multi_edit::MULTI_EDIT, read::READ, write::WRITE};
 use crate::{Settings, Shell};
 
 pub struct Dialect {
@@ -22,20 +23,23 @@ pub struct Dialect {
     /// Of two tools with one name, the first that the settings allow is offered.
     pub tools: &'static [Tool],
     pub numbering: Numbering,
-    /// Overwriting a file needs a read of it first.
-    pub read_before_write: bool,
     /// The words for tools that are commands of another tool here, by key.
     pub commands: &'static [(&'static str, &'static str)],
 }
 
 impl Dialect {
     const fn new(name: &'static str, numbering: Numbering, tools: &'static [Tool]) -> Dialect {
-        Dialect { name, tools, numbering, read_before_write: false, commands: &[] }
+        Dialect { name, tools, numbering, commands: &[] }
+    }
+
+    /// The names in force during a call of `tool`, when `tools` are on offer.
+    pub fn names(&self, tools: &Rc<[Tool]>, tool: Tool) -> Names {
+        Names { tools: Rc::clone(tools), tool, commands: self.commands, numbering: self.numbering }
     }
 
     /// The tools that the settings select and the host can run.
     pub fn offer(&self, settings: &Settings) -> Result<Vec<Tool>, String> {
-        let known = || self.tools.iter().chain([&APPLY_PATCH]);
+        let known = || self.tools.iter().chain([&own::APPLY_PATCH]);
         let chosen: Vec<&str> = settings.tools.iter().map(|name| name.trim().trim_start_matches('+')).collect();
         if let Some(unknown) = chosen.iter().find(|name| known().all(|tool| tool.name != **name)) {
             let mut names: Vec<_> = known().map(|tool| tool.name).collect();
@@ -51,12 +55,12 @@ impl Dialect {
         let mut offer: Vec<Tool> = Vec::new();
         for (index, tool) in known().enumerate() {
             let is_wanted = chosen.contains(&tool.name) || (keeps_all && index < self.tools.len());
-            let is_allowed = match tool.role {
-                Role::Look | Role::Search => true,
+            let is_allowed = match tool.run {
+                Run::Look(_) | Run::Search(_) => true,
                 _ if settings.read_only => false,
-                Role::Change => true,
-                Role::Bash => settings.shell >= Shell::Foreground,
-                Role::Job => settings.shell == Shell::Jobs,
+                Run::Change(_) | Run::Batch(_) => true,
+                Run::Bash(_) => settings.shell >= Shell::Foreground,
+                Run::Job(_) => settings.shell == Shell::Jobs,
             };
             if is_wanted && is_allowed && offer.iter().all(|other| other.name != tool.name) {
                 offer.push(*tool);
@@ -66,15 +70,10 @@ impl Dialect {
     }
 }
 
-pub const OWN: Dialect =
-    Dialect::new("default", Numbering::Plain("|"), &[READ, WRITE, EDIT, MULTI_EDIT, GREP, FIND, LS, BASH, JOB]);
-
-const CODEX: Dialect = Dialect::new("codex", Numbering::Plain("|"), &[APPLY_PATCH, READ, GREP, FIND, LS, BASH, JOB]);
-
 static ALL: [Dialect; 10] = [
-    OWN,
+    own::DIALECT,
     claude_code::DIALECT,
-    CODEX,
+    codex::DIALECT,
     eve::DIALECT,
     grok::DIALECT,
     hashline::DIALECT,
@@ -85,7 +84,7 @@ static ALL: [Dialect; 10] = [
 ];
 
 pub fn named(name: Option<&str>) -> Result<&'static Dialect, String> {
-    let name = name.unwrap_or(OWN.name);
+    let name = name.unwrap_or(own::DIALECT.name);
     ALL.iter().find(|dialect| dialect.name == name).ok_or_else(|| {
         format!(
             "there is no dialect named {name:?}; the dialects are {}",
@@ -93,10 +92,3 @@ pub fn named(name: Option<&str>) -> Result<&'static Dialect, String> {
         )
     })
 }
-
-const READ_WITH_TABS: &str = "Read a text file, or view a PNG, JPEG, GIF or WebP image. \
-    Each line follows its number and a tab, which are not part of the file. \
-    A long file comes in pages, and a final note says how to continue.";
-
-const READ_WITH_COLONS: &str = "Read a text file as `N: text` lines (`N: ` is not part of the file), \
-    or view a PNG, JPEG, GIF or WebP image. A long file comes in pages, and a final note says how to continue.";

@@ -1,51 +1,56 @@
 //! OpenCode: `filePath`, and a read that is wrapped in tags and also lists folders.
 
 use super::Dialect;
-use crate::Session;
-use crate::protocol::{Args, Names, Parameter, Reply};
+use super::own::{self, BASH, EDIT, FIND, GREP, JOB, READ, WRITE};
+use super::shared::READ_WITH_COLONS;
+use crate::protocol::{Args, Call, Reply, Run};
 use crate::refusal::Refusal;
-use crate::search::Listing;
 use crate::text::excerpt;
 use crate::text::lines::Numbering;
-use crate::tools::edit::{EDIT, NEW_TEXT, OLD_TEXT, REPLACE_ALL};
-use crate::tools::read::{self, LINES, OFFSET, READ};
-use crate::tools::shell::{BASH, JOB};
-use crate::tools::write::{CONTENT, WRITE};
-use crate::tools::{self, PATH, find::FIND, grep::GREP, ls};
-
-const FILE: Parameter = PATH.named("filePath");
+use crate::tools::ls::{self, Ls};
+use crate::tools::{edit::Edit, find::Find, read::Read, write::Write};
 
 pub const DIALECT: Dialect = Dialect::new(
     "opencode",
     Numbering::Plain(": "),
     &[
-        READ.shaped("read", &[FILE, OFFSET, LINES]).about(super::READ_WITH_COLONS).run(tagged_read),
-        WRITE.shaped("write", &[FILE, CONTENT]),
+        READ.shaped("read", &[Read::path.named("filePath"), Read::offset, Read::limit])
+            .about(READ_WITH_COLONS)
+            .run(Run::Look(tagged_read)),
+        WRITE.shaped("write", &[Write::path.named("filePath"), Write::content]),
         EDIT.shaped(
             "edit",
-            &[FILE, OLD_TEXT.named("oldString"), NEW_TEXT.named("newString"), REPLACE_ALL.named("replaceAll")],
+            &[
+                Edit::path.named("filePath"),
+                Edit::old_text.named("oldString"),
+                Edit::new_text.named("newString"),
+                Edit::replace_all.named("replaceAll"),
+            ],
         ),
         GREP,
-        FIND,
-        ls::LS,
+        FIND.shaped(
+            "glob",
+            &[Find::pattern, Find::path, Find::limit.default("100").unlisted(), Find::files_only.fixed("true")],
+        ),
         BASH,
         JOB,
     ],
 );
 
-fn tagged_read(session: &mut Session, args: Args, names: &Names) -> Result<Reply, Refusal> {
-    let path = args.text("path");
-    let is_folder = ls::is_folder(session, path);
-    let shown = excerpt(session.workspace.resolve(path)?.place.shown().as_bytes(), usize::MAX, session.budget / 16);
+fn tagged_read(call: &mut Call, args: Args) -> Result<Reply, Refusal> {
+    let request: Read = args.request();
+    let is_folder = ls::is_folder(call.workspace, &request.path);
+    let shown =
+        excerpt(call.workspace.resolve(&request.path)?.place.shown().as_bytes(), usize::MAX, call.view.budget / 16);
     let head =
         format!("<path>{shown}</path>\n<type>{}</type>\n<content>\n", if is_folder { "directory" } else { "file" });
     let tail = "\n</content>";
-    let budget = session.budget - head.len() - tail.len();
+    call.view.budget -= head.len() + tail.len();
     let reply = if is_folder {
-        let skip = args.integer("offset").map_or(0, |offset| offset.max(1) as u64 - 1);
-        ls::ls(session, path, Listing::new(skip, tools::limit(args)?, budget), names)?.into()
+        let offset = request.offset.map(|offset| offset.max(1) as u64);
+        own::ls(call, &Ls { path: Some(request.path), limit: request.limit.unwrap_or(u64::MAX), offset })?
     } else {
-        read::read(session, args, names, budget)?
+        own::read(call, &request)?
     };
     Ok(if reply.image.is_some() { reply } else { format!("{head}{}{tail}", reply.text).into() })
 }

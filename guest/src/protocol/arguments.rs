@@ -4,9 +4,14 @@ use std::str::FromStr;
 
 use serde_json::{Map, Value};
 
-use super::parameter::Presence;
-use super::{Names, Parameter, Tool, Type};
+use super::Names;
+use crate::refusal::BadArgument;
+use crate::request::{Field, Parameter, Presence, Type};
 use crate::text::clip;
+use crate::tools::apply_patch::ApplyPatch;
+
+/// Gemini CLI adds this to every tool's arguments, and passes it on.
+const CLIENTS_OWN: &str = "wait_for_previous";
 
 /// Other agents' names for a key, in lower case without `_` or `-`.
 const FAMILIAR: &[(&str, &[&str])] = &[
@@ -26,74 +31,26 @@ const FAMILIAR: &[(&str, &[&str])] = &[
     ("patch", &["patchtext", "input"]),
 ];
 
-#[derive(Debug)]
-pub enum BadArgument {
-    NotJson(String),
-    LoneSurrogate,
-    NotAnObject,
-    Unknown {
-        name: String,
-        known: Vec<&'static str>,
-    },
-    Missing(&'static str),
-    Conflict(&'static str),
-    WrongType {
-        name: &'static str,
-        expected: String,
-    },
-    /// The list's bad items, numbered from 1.
-    InList {
-        list: &'static str,
-        problems: Vec<(usize, BadArgument)>,
-    },
-}
+/// Arguments that have been checked against a tool's parameters, by key.
+pub struct Args(pub(super) Value);
 
-/// Decoded arguments, by key. A required one is always there, and has its declared type.
-#[derive(Clone, Copy)]
-pub struct Args<'a>(pub &'a Value);
-
-impl<'a> Args<'a> {
-    pub fn has(self, key: &str) -> bool {
-        !self.0[key].is_null()
-    }
-
-    pub fn text(self, key: &str) -> &'a str {
-        self.optional_text(key).unwrap_or_default()
-    }
-
-    pub fn optional_text(self, key: &str) -> Option<&'a str> {
-        self.0[key].as_str()
-    }
-
-    pub fn integer(self, key: &str) -> Option<i64> {
-        self.0[key].as_i64()
-    }
-
-    pub fn number(self, key: &str) -> Option<f64> {
-        self.0[key].as_f64()
-    }
-
-    pub fn flag(self, key: &str) -> bool {
-        self.0[key] == true
-    }
-
-    pub fn range(self, key: &str) -> Option<(i64, i64)> {
-        self.0[key][0].as_i64().zip(self.0[key][1].as_i64())
-    }
-
-    pub fn list(self, key: &str) -> Vec<Args<'a>> {
-        self.0[key].as_array().into_iter().flatten().map(Args).collect()
+impl Args {
+    pub fn request<R: Field>(self) -> R {
+        R::take(self.0)
     }
 }
 
-/// The JSON that a caller sent. A tool whose one parameter is a patch also takes the bare patch.
-pub fn parse(tool: &Tool, text: &str) -> Result<Value, BadArgument> {
-    let start = text.trim_start_matches('\u{FEFF}').trim_start();
-    match tool.parameters {
-        _ if start.is_empty() => Ok(Map::new().into()),
-        [patch] if patch.key == "patch" && !start.starts_with('{') => Ok(Value::from_iter([(patch.name, text)])),
-        _ => parse_json(start),
-    }
+/// Decodes the JSON that a caller sent. A tool that takes a patch also takes the bare patch.
+pub fn decode(text: &str, names: &Names) -> Result<Args, BadArgument> {
+    let (start, parameters) = (text.trim_start_matches('\u{FEFF}').trim_start(), names.tool.parameters());
+    let given = match &parameters[..] {
+        _ if start.is_empty() => Value::Null,
+        [patch, ..] if patch.key == ApplyPatch::patch.key && !start.starts_with('{') => {
+            Value::from_iter([(patch.name, text)])
+        }
+        _ => parse_json(start)?,
+    };
+    object(&parameters, given, names).map(Args)
 }
 
 fn parse_json(text: &str) -> Result<Value, BadArgument> {
@@ -105,7 +62,7 @@ fn parse_json(text: &str) -> Result<Value, BadArgument> {
 }
 
 /// Checks and coerces the arguments, and renames them to their keys.
-pub fn decode(parameters: &'static [Parameter], arguments: Value, names: &Names) -> Result<Value, BadArgument> {
+fn object(parameters: &[Parameter], arguments: Value, names: &Names) -> Result<Value, BadArgument> {
     let given = match arguments {
         Value::Object(given) => given,
         Value::Null => Map::new(),
@@ -122,15 +79,21 @@ pub fn decode(parameters: &'static [Parameter], arguments: Value, names: &Names)
             })
         });
         let Some(parameter) = parameter else {
+            if name == CLIENTS_OWN {
+                continue;
+            }
             let name = clip(&name, 80);
-            let offered = accepted().filter(|parameter| names.offers(parameter));
+            let offered = accepted().filter(|parameter| names.lists(parameter));
             return Err(BadArgument::Unknown { name, known: offered.map(|parameter| parameter.name).collect() });
         };
-        let Some(value) = coerce(parameter, value, names)? else { continue };
-        if decoded.get(parameter.key).is_some_and(|earlier| *earlier != value) {
-            return Err(BadArgument::Conflict(parameter.name));
+        let Some(value) = coerce(parameter, value, names)?.filter(|_| !parameter.key.is_empty()) else { continue };
+        // Where a tool has two parameters for one field, an empty one is filler.
+        let has_twin = accepted().any(|other| other.key == parameter.key && other.name != parameter.name);
+        match decoded.get(parameter.key).filter(|earlier| **earlier != value && !(has_twin && *earlier == "")) {
+            Some(_) if has_twin && value == "" => {}
+            Some(_) => return Err(BadArgument::Conflict(parameter.name)),
+            None => drop(decoded.insert(parameter.key.into(), value)),
         }
-        decoded.insert(parameter.key.into(), value);
     }
     for parameter in parameters {
         match parameter.presence {
@@ -155,6 +118,8 @@ fn coerce(parameter: &Parameter, value: Value, names: &Names) -> Result<Option<V
     let value = match (parameter.kind, value) {
         (Type::Text, text @ Value::String(_)) => return Ok(Some(text)),
         (_, Value::String(text)) if text.is_empty() => Value::Null,
+        (Type::List(_), Value::Array(items)) => items.into(),
+        (_, Value::Array(items)) if items.is_empty() => Value::Null,
         (Type::Filter | Type::Choice(_), value) => value,
         (Type::Flag, Value::String(text)) => parse_json(&text.to_ascii_lowercase()).unwrap_or(text.into()),
         (_, Value::String(text)) => match parse_json(&text) {
@@ -165,6 +130,7 @@ fn coerce(parameter: &Parameter, value: Value, names: &Names) -> Result<Option<V
     };
     Ok(Some(match (parameter.kind, value) {
         (_, Value::Null) => return Ok(None),
+        (Type::Range, Value::Array(ends)) if ends.is_empty() => return Ok(None),
         (Type::Filter, value @ Value::String(_))
         | (Type::Number, value @ Value::Number(_))
         | (Type::Flag, value @ Value::Bool(_)) => value,
@@ -172,6 +138,12 @@ fn coerce(parameter: &Parameter, value: Value, names: &Names) -> Result<Option<V
         (Type::Number, _) => return Err(wrong("a number")),
         (Type::Flag, _) => return Err(wrong("true or false")),
         (Type::Integer, value) => integer(&value).ok_or_else(|| wrong("a whole number"))?.into(),
+        (Type::Count | Type::Limit, value) => match integer(&value) {
+            Some(0) if matches!(parameter.kind, Type::Limit) => i64::MAX.into(),
+            Some(0) => return Ok(None),
+            Some(count @ 1..) => count.into(),
+            _ => return Err(wrong("a whole number, at least 1")),
+        },
         (Type::Choice(choices), value) => {
             // The two names of one choice of grep's.
             let is_files = |name: &str| matches!(name, "files" | "files_with_matches");
@@ -193,7 +165,7 @@ fn coerce(parameter: &Parameter, value: Value, names: &Names) -> Result<Option<V
             };
             let (mut decoded, mut problems) = (Vec::new(), Vec::new());
             for (number, item) in (1..).zip(items) {
-                match decode(fields, item, names) {
+                match object(fields, item, names) {
                     Ok(item) => decoded.push(item),
                     Err(problem) => problems.push((number, problem)),
                 }

@@ -2,16 +2,9 @@
 
 use serde_json::{Map, Value, json};
 
-use super::parameter::Presence;
-use super::{Names, Parameter, Role, Type};
-
-/// Whose API the definitions are written for.
-#[derive(Clone, Copy)]
-pub enum Format {
-    Mcp,
-    Anthropic,
-    OpenAi,
-}
+use super::{Names, Run};
+use crate::Format;
+use crate::request::{Parameter, Presence, Type};
 
 pub fn definitions(tools: impl Iterator<Item = Names>, format: Format) -> String {
     Value::from_iter(tools.map(|names| definition(&names, format))).to_string()
@@ -20,20 +13,20 @@ pub fn definitions(tools: impl Iterator<Item = Names>, format: Format) -> String
 fn definition(names: &Names, format: Format) -> Value {
     let tool = &names.tool;
     let mut definition = json!({ "name": tool.name, "description": names.describe(tool.about) });
-    let schema = object(tool.parameters, names);
+    let schema = object(&tool.parameters(), names);
     match format {
         Format::Anthropic => definition["input_schema"] = schema,
-        Format::OpenAi => {
+        Format::Openai => {
             definition["parameters"] = schema;
             definition = json!({ "type": "function", "function": definition });
         }
         Format::Mcp => {
-            let only_looks = matches!(tool.role, Role::Look | Role::Search);
+            let only_looks = matches!(tool.run, Run::Look(_) | Run::Search(_));
             definition["inputSchema"] = schema;
             definition["annotations"] = json!({
                 "readOnlyHint": only_looks,
                 "destructiveHint": !only_looks,
-                "openWorldHint": tool.role == Role::Bash,
+                "openWorldHint": matches!(tool.run, Run::Bash(_)),
             });
         }
     }
@@ -41,7 +34,7 @@ fn definition(names: &Names, format: Format) -> Value {
 }
 
 fn object(parameters: &[Parameter], names: &Names) -> Value {
-    let offered = parameters.iter().filter(|parameter| names.offers(parameter));
+    let offered = parameters.iter().filter(|parameter| names.lists(parameter));
     let properties: Map<_, _> =
         offered.clone().map(|parameter| (parameter.name.into(), property(parameter, names))).collect();
     let required: Vec<_> =
@@ -57,7 +50,7 @@ fn object(parameters: &[Parameter], names: &Names) -> Value {
 fn property(parameter: &Parameter, names: &Names) -> Value {
     let mut schema = match parameter.kind {
         Type::Text | Type::Filter => json!({ "type": "string" }),
-        Type::Integer => json!({ "type": "integer" }),
+        Type::Integer | Type::Count | Type::Limit => json!({ "type": "integer" }),
         Type::Number => json!({ "type": "number" }),
         Type::Flag => json!({ "type": "boolean" }),
         Type::Choice(choices) => json!({ "type": "string", "enum": choices }),

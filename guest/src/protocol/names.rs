@@ -2,31 +2,39 @@
 
 use std::rc::Rc;
 
-use super::{Parameter, Tool, Type};
-use crate::dialects::Dialect;
+use super::Tool;
+use crate::request::{Parameter, Type};
+use crate::text::lines::Numbering;
+use crate::tools::shell::Bash;
 
 /// The names in force during a call of one tool.
 #[derive(Clone)]
 pub struct Names {
-    pub dialect: &'static Dialect,
     pub tools: Rc<[Tool]>,
     pub tool: Tool,
+    /// The words for tools that are commands of another tool here, by key.
+    pub commands: &'static [(&'static str, &'static str)],
+    pub numbering: Numbering,
 }
 
 impl Names {
-    pub fn offers(&self, parameter: &Parameter) -> bool {
+    pub fn lists(&self, parameter: &Parameter) -> bool {
+        parameter.is_listed && self.takes(parameter)
+    }
+
+    fn takes(&self, parameter: &Parameter) -> bool {
         // A background command is of no use without a way to look at it.
-        let is_useless = parameter.key == "background" && !self.tools.iter().any(|tool| tool.key == "job");
+        let is_useless = parameter.key == Bash::background.key && !self.tools.iter().any(|tool| tool.key == "job");
         !is_useless && !parameter.is_fixed()
     }
 
     /// The name of this tool's parameter, or else of the tool, that has this key.
     pub fn get(&self, key: &str) -> Option<&'static str> {
-        let own = self.tool.parameters.iter();
+        let own = self.tool.parameters();
         let nested =
-            own.clone().flat_map(|parameter| if let Type::List(fields) = parameter.kind { fields } else { &[] });
-        let parameter = own.chain(nested).find(|parameter| parameter.key == key && self.offers(parameter));
-        let command = || self.dialect.commands.iter().find(|(other, _)| *other == key).map(|(_, name)| *name);
+            own.iter().flat_map(|parameter| if let Type::List(fields) = parameter.kind { fields } else { &[] });
+        let parameter = own.iter().chain(nested).find(|parameter| parameter.key == key && self.takes(parameter));
+        let command = || self.commands.iter().find(|(other, _)| *other == key).map(|(_, name)| *name);
         let tool = || self.tools.iter().find(|tool| tool.key == key).map(|tool| tool.name);
         parameter.map(|parameter| parameter.name).or_else(tool).or_else(command)
     }

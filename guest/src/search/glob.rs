@@ -49,22 +49,27 @@ impl Glob {
     }
 
     pub fn admits(&self, entry: &Entry) -> bool {
-        self.matches(entry) != self.negated
+        self.matches(entry.path, entry.kind) != self.negated
+    }
+
+    /// `path` is from the workspace, and need not exist.
+    pub fn admits_file(&self, path: &str) -> bool {
+        self.matches(path, Kind::File) != self.negated
     }
 
     /// Whether it names the entry in order to leave it out.
     pub fn excludes(&self, entry: &Entry) -> bool {
-        self.negated && self.matches(entry)
+        self.negated && self.matches(entry.path, entry.kind)
     }
 
-    fn matches(&self, entry: &Entry) -> bool {
-        if self.folders_only && entry.kind != Kind::Folder {
+    fn matches(&self, path: &str, kind: Kind) -> bool {
+        if self.folders_only && kind != Kind::Folder {
             return false;
         }
         if self.on_names {
-            return self.set.is_match(entry.name);
+            return self.set.is_match(path.rsplit('/').next().unwrap_or(path));
         }
-        let from_start = entry.path[self.start.len()..].strip_prefix('/');
-        self.set.is_match(entry.path) || from_start.is_some_and(|path| self.set.is_match(path))
+        let from_start = path[self.start.len()..].strip_prefix('/');
+        self.set.is_match(path) || from_start.is_some_and(|path| self.set.is_match(path))
     }
 }

@@ -8,7 +8,7 @@ use grep_regex::RegexMatcher;
 use super::{Room, Row, Rows};
 use crate::text::anchors::Anchors;
 use crate::text::{excerpt, lines};
-use crate::workspace::Reader;
+use crate::workspace::Source;
 
 const LINE_WIDTH: usize = 500;
 
@@ -103,18 +103,18 @@ impl<'a> Hits<'a> {
         }
     }
 
-    pub fn into_rows(self, path: &dyn Fn() -> String, reader: &mut Reader, rows: &mut Rows) -> io::Result<()> {
+    pub fn into_rows(self, path: &dyn Fn() -> String, source: &mut Source, rows: &mut Rows) -> io::Result<()> {
         match self.style.mode {
             _ if self.count == 0 => {}
             Mode::Files => rows.push(path().into()),
             Mode::Count => rows.push(format!("{}:{}", path(), self.count).into()),
-            Mode::Lines | Mode::Matches => self.write_lines(&path(), reader, rows)?,
+            Mode::Lines | Mode::Matches => self.write_lines(&path(), source, rows)?,
         }
         Ok(())
     }
 
-    fn write_lines(self, path: &str, reader: &mut Reader, rows: &mut Rows) -> io::Result<()> {
-        let mut source = self.style.anchored.then(|| reader.text(0)).transpose()?;
+    fn write_lines(self, path: &str, source: &mut Source, rows: &mut Rows) -> io::Result<()> {
+        let mut source = self.style.anchored.then(|| source.text(0)).transpose()?;
         let mut anchors = source.as_mut().map(|source| Anchors::new(source));
         let mut previous = None;
         for group in self.groups {

@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::protocol::{NOTE_BYTES, Names};
-use crate::text::plural;
+use crate::text::lines;
+use crate::view::{MOST_LINES, NOTE_BYTES};
 use crate::workspace::Skipped;
 
 /// One result: a path, or a matching line with its context.
@@ -71,12 +71,25 @@ pub struct Listing {
     limit: u64,
     budget: usize,
     text: String,
+    lines: usize,
     seen: u64,
     skipped: Skipped,
     full: Option<Full>,
 }
 
-enum Full {
+/// The result of `grep`, `find` or `ls`.
+pub struct Listed {
+    /// The rows, each with a line break.
+    pub text: String,
+    /// How many were shown or passed over.
+    pub seen: u64,
+    pub next_offset: u64,
+    pub limit: u64,
+    pub skipped: Skipped,
+    pub full: Option<Full>,
+}
+
+pub enum Full {
     Limit,
     Budget,
 }
@@ -89,6 +102,7 @@ impl Listing {
             limit,
             budget: budget - NOTE_BYTES,
             text: String::new(),
+            lines: 0,
             seen: 0,
             skipped: Skipped::default(),
             full: None,
@@ -99,7 +113,7 @@ impl Listing {
     pub fn rows(&self) -> Rows {
         Rows {
             rows: Vec::new(),
-            room: Room { free: self.skip, rows: self.limit.saturating_add(1), bytes: self.budget + 1 },
+            room: Room { free: self.skip, rows: self.limit.min(MOST_LINES as u64) + 1, bytes: self.budget + 1 },
         }
     }
 
@@ -118,10 +132,13 @@ impl Listing {
                 return Err(Full::Limit);
             }
             let gap = if row.after_gap && !self.text.is_empty() { "--\n" } else { "" };
-            if self.text.len() + gap.len() + row.text.len() >= self.budget {
+            self.lines += lines::count(row.text.as_bytes()) + usize::from(!gap.is_empty());
+            if self.text.len() + gap.len() + row.text.len() >= self.budget || self.lines > MOST_LINES {
                 if self.text.is_empty() {
                     let from_match = &row.text[row.lead..];
-                    self.text.extend([&from_match[..from_match.floor_char_boundary(self.budget)], "\n"]);
+                    let end = self.budget.min(lines::skip(from_match.as_bytes(), 0, MOST_LINES));
+                    self.text.extend([from_match[..from_match.floor_char_boundary(end)].trim_end_matches('\n'), "\n"]);
+                    self.seen += 1;
                 }
                 return Err(Full::Budget);
             }
@@ -131,43 +148,8 @@ impl Listing {
         Ok(())
     }
 
-    /// `nothing` is what to say if there are no rows.
-    pub fn finish(&mut self, nothing: &str, names: &Names) -> String {
-        let (mut text, Skipped { ignored, binary, unreadable }) = (std::mem::take(&mut self.text), self.skipped);
-        // grep's offset is a count to pass over; that of a read which lists a folder is a line, from 1.
-        let offset = self.seen + u64::from(names.tool.key == "read");
-        let next = names.first(&[&format!("; continue with <offset>={offset}")]);
-        let narrow = names.first(&[
-            "narrow the <pattern>, <path> or <context>",
-            "narrow the <pattern> or <path>",
-            "narrow it with <find>",
-            "list a smaller folder",
-        ]);
-        match self.full {
-            Some(Full::Limit) => {
-                let raise = names.first(&[", or raise <limit>"]);
-                text +=
-                    &format!("[the limit of {} was reached and there are more; {narrow}{raise}{next}]\n", self.limit);
-            }
-            Some(Full::Budget) => text += &format!("[cut at the output limit, and there are more; {narrow}{next}]\n"),
-            None if !text.is_empty() => {}
-            None if self.seen > 0 => {
-                text += &format!("[all {} come before {}]\n", plural(self.seen, "result"), names.first(&["<offset>"]))
-            }
-            None if ignored == 0 => text += &format!("[{nothing}]\n"),
-            None => {
-                let advice =
-                    names.first(&["set <include_ignored>=true to search them", "give one as <path> to search it"]);
-                text += &format!("[{nothing}; ignore files excluded {}: {advice}]\n", plural(ignored, "path"));
-            }
-        }
-        if binary > 0 && self.seen == 0 && self.full.is_none() {
-            text += &format!("[skipped {}]\n", plural(binary, "binary file"));
-        }
-        if unreadable > 0 {
-            text += &format!("[skipped {}]\n", plural(unreadable, "unreadable path"));
-        }
-        text.pop();
-        text
+    pub fn finish(self) -> Listed {
+        let Listing { text, seen, limit, skipped, full, .. } = self;
+        Listed { text, seen, next_offset: seen, limit, skipped, full }
     }
 }

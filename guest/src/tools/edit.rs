@@ -1,89 +1,98 @@
 //! `edit`: replace a literal text, or insert lines.
 
-use super::PATH;
-use crate::Session;
-use crate::protocol::{Args, Parameter, Role, Tool, Type, fit};
 use crate::refusal::{PathProblem, Refusal};
+use crate::request::request;
 use crate::text::matching::{self, Matches, Mismatch, Replacement};
-use crate::text::{self, lines, nearest, plural, splice};
-use crate::workspace::{Document, Draft};
+use crate::text::{self, lines, nearest, splice};
+use crate::workspace::{Document, Draft, Workspace};
 
-pub const OLD_TEXT: Parameter = Parameter::required("old_text", Type::Text);
-pub const NEW_TEXT: Parameter = Parameter::required("new_text", Type::Text);
-pub const REPLACE_ALL: Parameter = Parameter::flag("replace_all");
-pub const WHOLE_WORD: Parameter = Parameter::flag("whole_word");
-pub const INSERT_LINE: Parameter = Parameter::optional("insert_line", Type::Integer);
-
-pub const EDIT: Tool = Tool {
-    name: "edit",
-    key: "edit",
-    role: Role::Change,
-    about: "Replace <old_text> with <new_text> in a file. It must match exactly, whitespace included, and only once. \
-            Copy it from <read>, without line numbers. <replace_all> takes every match. \
-            <whole_word> skips matches inside longer words. \
-            A BOM is hidden, CRLF matches as LF, and new lines take the file's ending; \
-            an <old_text> with a CR is first tried on the raw bytes, and then <new_text> goes in as given. \
-            To insert lines, leave <old_text> empty and set <insert_line>: after that line, 0 for the top, -1 \
-            to append.",
-    parameters: &[PATH, OLD_TEXT, NEW_TEXT, REPLACE_ALL, WHOLE_WORD, INSERT_LINE],
-    run: |session, args, _| Ok(edit(session, args)?.text.into()),
-};
+request! {
+    pub struct Edit {
+        path: String,
+        old_text: String,
+        new_text: String,
+        replace_all: bool,
+        whole_word: bool,
+        insert_line: Option<i64>,
+        encoding: Option<String> as everywhere,
+    }
+}
 
 pub struct Edited {
-    /// The whole reply.
-    pub text: String,
     pub path: String,
     /// 0 for an insertion.
     pub replacements: u64,
+    /// In lines.
+    pub inserted: u64,
+    /// The first line that changed.
     pub line: u64,
 }
 
-pub fn edit(session: &mut Session, args: Args) -> Result<Edited, Refusal> {
-    let (path, new) = (args.text("path"), args.text("new_text"));
-    if let ("", Some(after)) = (args.text("old_text"), args.integer("insert_line")) {
-        return insert(session, path, after, new);
-    }
-    let request = replacement(args)?;
-    let mut draft = Draft::begin(&mut session.workspace, [path])?;
-    let document = draft.edit(path)?;
-    let (count, line) = replace(&mut draft, &document, request, true)?;
+pub fn run(workspace: &mut Workspace, request: &Edit) -> Result<Edited, Refusal> {
+    let change = request.change()?;
+    let mut draft = Draft::begin(workspace, [&*request.path])?;
+    let document = draft.open(&request.path, request.encoding.as_deref())?;
+    let edited = change.apply(&mut draft, document, true)?;
     draft.commit()?;
-
-    let place = if count == 1 { " at" } else { ", first at" };
-    let text = format!("[edited {}: replaced {}{place} line {line}]", document.path, plural(count, "occurrence"));
-    Ok(Edited { text: fit(text, session.budget), path: document.path, replacements: count, line: line as u64 })
+    Ok(edited)
 }
 
-/// Inserts whole lines after line `after`: 0 for the top, -1 for the end.
-pub fn insert(session: &mut Session, path: &str, after: i64, new: &str) -> Result<Edited, Refusal> {
-    if new.is_empty() {
-        return Err(Refusal::Rule(
-            "the text to insert is empty, so the file would stay the same; for a blank line, send a line break",
-        ));
-    }
-    check_no_nul(new)?;
-    let mut draft = Draft::begin(&mut session.workspace, [path])?;
-    let document = draft.edit(path)?;
-    let bytes = draft.bytes(&document);
-    let lines = lines::count(&bytes[text::start(bytes)..]);
-    let after = if after == -1 { Some(lines) } else { usize::try_from(after).ok().filter(|&after| after <= lines) };
-    let after = after.ok_or_else(|| Refusal::about(&document.path, PathProblem::NoSuchLine { lines }))?;
-    let content = draft.spliced(&document, [splice::insertion(bytes, after, new)])?;
-    draft.set(&document, content)?;
-    draft.commit()?;
-
-    let text = format!(
-        "[edited {}: inserted {} at line {}]",
-        document.path,
-        plural(lines::count(new.as_bytes()), "line"),
-        after + 1
-    );
-    Ok(Edited { text: fit(text, session.budget), path: document.path, replacements: 0, line: after as u64 + 1 })
+/// An edit that could change something.
+#[derive(Clone, Copy)]
+pub enum Change<'a> {
+    Replace(Replacement<'a>),
+    /// Whole lines after line `after`: 0 for the top, -1 for the end.
+    Insert {
+        after: i64,
+        text: &'a str,
+    },
 }
 
-/// The replacement that these arguments ask for, if it could change anything.
-pub fn replacement(args: Args<'_>) -> Result<Replacement<'_>, Refusal> {
-    let (old, new) = (args.text("old_text"), args.text("new_text"));
+impl Edit {
+    pub fn change(&self) -> Result<Change<'_>, Refusal> {
+        match (&*self.old_text, self.insert_line) {
+            ("", Some(_)) if self.new_text.is_empty() => Err(Refusal::Rule(
+                "the text to insert is empty, so the file would stay the same; for a blank line, send a line break",
+            )),
+            ("", Some(after)) => check_no_nul(&self.new_text).map(|()| Change::Insert { after, text: &self.new_text }),
+            (old, _) => {
+                let plain = replacement(old, &self.new_text)?;
+                Ok(Change::Replace(Replacement { all: self.replace_all, whole_word: self.whole_word, ..plain }))
+            }
+        }
+    }
+}
+
+impl Change<'_> {
+    /// `explain` spends a few more passes over the file on a miss.
+    pub fn apply(self, draft: &mut Draft, document: Document, explain: bool) -> Result<Edited, Refusal> {
+        let (text, path) = (draft.text(&document), document.path.clone());
+        let mut edited = Edited { path, replacements: 0, inserted: 0, line: 0 };
+        let (content, inside_words) = match self {
+            Change::Replace(request) => {
+                let matches = find(text, &edited.path, request, explain)?;
+                edited.line = matches.first_line() as u64;
+                (
+                    draft.spliced(&document, matches.splices().inspect(|_| edited.replacements += 1))?,
+                    matches.inside_words(),
+                )
+            }
+            Change::Insert { after, text: new } => {
+                let lines = lines::count(&text[text::start(text)..]);
+                let after =
+                    if after == -1 { Some(lines) } else { usize::try_from(after).ok().filter(|&after| after <= lines) };
+                let after = after.ok_or_else(|| Refusal::about(&edited.path, PathProblem::NoSuchLine { lines }))?;
+                (edited.line, edited.inserted) = (after as u64 + 1, lines::count(new.as_bytes()) as u64);
+                (draft.spliced(&document, [splice::insertion(text, after, new)])?, 0)
+            }
+        };
+        draft.inside_words += inside_words;
+        draft.set(document, content).map(|()| edited)
+    }
+}
+
+/// One match of `old`, if replacing it could change anything.
+pub fn replacement<'a>(old: &'a str, new: &'a str) -> Result<Replacement<'a>, Refusal> {
     if old.is_empty() {
         return Err(Refusal::Rule(
             "<old_text> is empty; give the text to replace. To insert, set <insert_line>. For a whole file, use \
@@ -94,7 +103,7 @@ pub fn replacement(args: Args<'_>) -> Result<Replacement<'_>, Refusal> {
         return Err(Refusal::Rule("<old_text> and <new_text> are the same; put the changed text in <new_text>"));
     }
     check_no_nul(old).and(check_no_nul(new))?;
-    Ok(Replacement { old, new, all: args.flag("replace_all"), whole_word: args.flag("whole_word") })
+    Ok(Replacement { old, new, all: false, whole_word: false })
 }
 
 pub fn check_no_nul(text: &str) -> Result<(), Refusal> {
@@ -104,21 +113,6 @@ pub fn check_no_nul(text: &str) -> Result<(), Refusal> {
     }
 }
 
-/// Changes the document. Gives the number of replacements and the first one's line.
-pub fn replace(
-    draft: &mut Draft,
-    document: &Document,
-    request: Replacement,
-    explain: bool,
-) -> Result<(u64, usize), Refusal> {
-    let (matches, mut count) = (find(draft.bytes(document), &document.path, request, explain)?, 0);
-    let line = matches.first_line();
-    let content = draft.spliced(document, matches.splices().inspect(|_| count += 1))?;
-    draft.set(document, content)?;
-    Ok((count, line))
-}
-
-/// `explain` spends a few more passes over the file on a miss.
 pub fn find<'a>(bytes: &'a [u8], path: &str, request: Replacement<'a>, explain: bool) -> Result<Matches<'a>, Refusal> {
     let problem = |mismatch| match mismatch {
         Mismatch::Absent if explain => {

@@ -1,37 +1,38 @@
 //! `find`: paths by glob.
 
-use super::{FOLDER, LIMIT};
-use crate::protocol::{Args, Parameter, Role, Tool, Type};
 use crate::refusal::Refusal;
-use crate::search::{self, Glob, Row, Rows};
-use crate::workspace::{Entry, Kind, Next, Place};
+use crate::request::request;
+use crate::search::{Glob, Listing, Piece, Query, Row, Rows, Search};
+use crate::view::View;
+use crate::workspace::{Entry, Kind, Next, Place, Workspace};
 
-pub const PATTERN: Parameter = Parameter::required("pattern", Type::Text);
-pub const INCLUDE_IGNORED: Parameter = Parameter::flag("include_ignored");
+request! {
+    pub struct Find {
+        pattern: String,
+        path: Option<String>,
+        limit: u64 = 1000,
+        include_ignored: bool,
+        /// Ignore case unless the pattern has a capital
+        smart_case: bool,
+        files_only: bool,
+    }
+}
 
-pub const FIND: Tool = Tool {
-    name: "find",
-    key: "find",
-    role: Role::Search,
-    about: "Find paths by glob, such as `*.rs` or `src/**/test_*.{js,ts}`, sorted. \
-            A pattern with no / matches names at any depth. What .gitignore excludes is skipped.",
-    parameters: &[PATTERN, FOLDER, LIMIT.default("1000"), INCLUDE_IGNORED],
-    run: search::run,
-};
+pub fn begin(workspace: &Workspace, request: &Find, view: View) -> Result<(Search, Piece), Refusal> {
+    let ignore_case = request.smart_case && !request.pattern.contains(char::is_uppercase);
+    let listing = Listing::new(0, request.limit, view.budget);
+    Search::begin(workspace, request.path.as_deref(), request.include_ignored, listing, |start| {
+        Ok(Paths { glob: Glob::new(&request.pattern, start, ignore_case)?, files_only: request.files_only })
+    })
+}
 
-pub struct Find {
+struct Paths {
     glob: Glob,
     files_only: bool,
 }
 
-impl Find {
-    pub fn new(args: Args, start: &Place) -> Result<Find, Refusal> {
-        let pattern = args.text("pattern");
-        let ignore_case = args.flag("smart_case") && !pattern.contains(char::is_uppercase);
-        Ok(Find { glob: Glob::new(pattern, start, ignore_case)?, files_only: args.flag("files_only") })
-    }
-
-    pub fn visit(&self, entry: &Entry, start: &Place, rows: &mut Rows) -> Next {
+impl Query for Paths {
+    fn visit(&self, entry: &Entry, start: &Place, rows: &mut Rows) -> Next {
         let is_folder = entry.kind == Kind::Folder;
         if !(is_folder && self.files_only) && self.glob.admits(entry) {
             rows.push(Row::from(start.at(entry.path).shown() + if is_folder { "/" } else { "" }));

@@ -5,87 +5,103 @@ use std::io;
 use grep_regex::{RegexMatcher, RegexMatcherBuilder};
 use ignore::types::{Types, TypesBuilder};
 
-use super::find::{INCLUDE_IGNORED, PATTERN};
-use super::{FOLDER, LIMIT};
-use crate::protocol::{Args, Names, Parameter, Role, Tool, Type};
 use crate::refusal::Refusal;
-use crate::search::{self, Glob, Hits, Mode, Rows, Scanner, Style};
+use crate::request::{choice, request};
+use crate::search::{Glob, Hits, Listing, Mode, Piece, Query, Rows, Scanner, Search, Style};
 use crate::text::lines::Numbering;
-use crate::text::{self, Encoding, clip, excerpt};
-use crate::workspace::{Entry, Kind, Next, Place, Reader};
+use crate::text::{self, clip, excerpt};
+use crate::view::View;
+use crate::workspace::{Decoding, Entry, Form, Kind, Next, Place, Source, Workspace};
 
+/// How many results `offset` may pass over.
+const MOST_SKIPPED: u64 = 100_000;
 const MOST_CONTEXT: i64 = 1000;
 const MOST_PATTERN_BYTES: usize = 100_000;
 const MOST_REGEX_BYTES: usize = 32 << 20;
 
-pub const GLOB: Parameter =
-    Parameter::optional("glob", Type::Filter).about("Only such files, as in *.{js,ts}; a leading ! excludes");
-pub const LITERAL: Parameter = Parameter::flag("literal").about("The pattern is plain text");
-pub const IGNORE_CASE: Parameter = Parameter::flag("ignore_case");
-pub const CONTEXT: Parameter = Parameter::optional("context", Type::Integer).about("Lines around each match");
-pub const MODE: Parameter = Parameter::optional("mode", Type::Choice(&["content", "files", "count"]));
-// Other dialects offer these.
-pub const FILE_TYPE: Parameter =
-    Parameter::optional("type", Type::Filter).about("Only files of a ripgrep type, such as js or rust");
-pub const BEFORE: Parameter = Parameter::optional("before", Type::Integer).named("-B").about("Lines before each match");
-pub const AFTER: Parameter = Parameter::optional("after", Type::Integer).named("-A").about("Lines after each match");
-pub const AROUND: Parameter = CONTEXT.named("-C");
-pub const DASH_I: Parameter = IGNORE_CASE.named("-i").about("Ignore case");
-pub const MULTILINE: Parameter = Parameter::flag("multiline").about("Let a match span lines, and . match a line break");
+request! {
+    pub struct Grep {
+        pattern: String,
+        path: Option<String>,
+        /// As in *.{js,ts}; a leading ! excludes
+        glob: Option<String>,
+        literal: bool,
+        ignore_case: bool,
+        /// Lines around each match
+        context: Option<i64>,
+        before: Option<i64>,
+        after: Option<i64>,
+        mode: Option<Output>,
+        limit: u64 = 100,
+        include_ignored: bool,
+        encoding: Option<String> as everywhere,
+        /// Only files of a ripgrep type, such as js or rust
+        file_type: Option<String>,
+        /// Let a match span lines, and . match a line break
+        multiline: bool,
+        /// Show only the matching part of a line
+        only_matching: bool,
+        /// Show line numbers
+        numbers: bool = true,
+        /// Put a space before the text
+        spaced: bool,
+        /// Results to pass over
+        offset: Option<u64>,
+    }
+}
 
-pub const GREP: Tool = Tool {
-    name: "grep",
-    key: "grep",
-    role: Role::Search,
-    about: "Search file contents by regular expression (ripgrep's syntax), in a file or under a folder. \
-            Gives `path:N:text`, sorted by path. Binary files and what .gitignore excludes are skipped.",
-    parameters: &[
-        PATTERN,
-        FOLDER,
-        GLOB,
-        LITERAL,
-        IGNORE_CASE,
-        CONTEXT,
-        MODE.default("\"content\""),
-        LIMIT.default("100"),
-        INCLUDE_IGNORED,
-    ],
-    run: search::run,
-};
+choice! {
+    pub enum Output {
+        Content = "content",
+        Files = "files" | "files_with_matches",
+        Count = "count",
+    }
+}
 
-pub struct Grep {
+pub fn begin(workspace: &Workspace, request: &Grep, view: View) -> Result<(Search, Piece), Refusal> {
+    let skip = request.offset.unwrap_or(0);
+    if skip > MOST_SKIPPED {
+        return Err(Refusal::Rule("<offset> must be at most 100000; narrow the search instead"));
+    }
+    let (listing, decoding) =
+        (Listing::new(skip, request.limit, view.budget), workspace.decoding(request.encoding.as_deref())?);
+    Search::begin(workspace, request.path.as_deref(), request.include_ignored, listing, |start| {
+        let glob = request.glob.as_ref().map(|glob| Glob::new(glob, start, false)).transpose()?;
+        let scanner = Scanner { matcher: matcher(request)?, multiline: request.multiline };
+        Ok(Lines { scanner, glob, types: types(request.file_type.as_deref())?, style: style(request, view), decoding })
+    })
+}
+
+fn style(request: &Grep, view: View) -> Style {
+    let mode = match request.mode.unwrap_or_default() {
+        Output::Count => Mode::Count,
+        Output::Files => Mode::Files,
+        Output::Content if request.only_matching => Mode::Matches,
+        Output::Content => Mode::Lines,
+    };
+    let context = |side: Option<i64>| {
+        side.or(request.context).filter(|_| mode == Mode::Lines).unwrap_or(0).clamp(0, MOST_CONTEXT) as usize
+    };
+    Style {
+        mode,
+        before: context(request.before),
+        after: context(request.after),
+        numbers: request.numbers,
+        spaced: request.spaced,
+        anchored: view.numbering == Numbering::Anchored,
+    }
+}
+
+struct Lines {
     scanner: Scanner,
     glob: Option<Glob>,
     types: Types,
     style: Style,
+    decoding: Decoding,
 }
 
-impl Grep {
-    pub fn new(args: Args, names: &Names, start: &Place) -> Result<Grep, Refusal> {
-        let mode = match args.text("mode") {
-            "count" => Mode::Count,
-            "files" | "files_with_matches" => Mode::Files,
-            _ if args.flag("only_matching") => Mode::Matches,
-            _ => Mode::Lines,
-        };
-        let context = |side| {
-            let lines = args.integer(side).or(args.integer("context")).filter(|_| mode == Mode::Lines);
-            lines.unwrap_or(0).clamp(0, MOST_CONTEXT) as usize
-        };
-        let style = Style {
-            mode,
-            before: context("before"),
-            after: context("after"),
-            numbers: !args.has("numbers") || args.flag("numbers"),
-            spaced: args.flag("spaced"),
-            anchored: names.dialect.numbering == Numbering::Anchored,
-        };
-        let glob = args.optional_text("glob").map(|glob| Glob::new(glob, start, false)).transpose()?;
-        let scanner = Scanner { matcher: matcher(args)?, multiline: args.flag("multiline") };
-        Ok(Grep { scanner, glob, types: types(args.optional_text("type"))?, style })
-    }
-
-    pub fn visit(&self, entry: &Entry, start: &Place, rows: &mut Rows) -> Next {
+impl Query for Lines {
+    fn visit(&self, entry: &Entry, start: &Place, rows: &mut Rows) -> Next {
         if entry.kind == Kind::Folder && self.glob.as_ref().is_some_and(|glob| glob.excludes(entry)) {
             return Next::Prune;
         }
@@ -93,38 +109,40 @@ impl Grep {
         if entry.kind != Kind::File || !is_admitted() || self.types.matched(entry.name, false).is_ignore() {
             return Next::Continue;
         }
-        let Ok(mut reader) = entry.open() else { return Next::Unreadable };
-        self.search(&mut reader, &|| start.at(entry.path).shown(), rows).unwrap_or(Next::Unreadable)
-    }
-
-    fn search(&self, reader: &mut Reader, path: &dyn Fn() -> String, rows: &mut Rows) -> io::Result<Next> {
-        let mut hits = Hits::new(&self.scanner.matcher, self.style, rows.room());
-        let encoding = text::encoding(reader.peek(text::HEAD_BYTES)?);
-        if encoding == Encoding::Binary {
-            return Ok(Next::Binary);
-        } else if encoding == Encoding::Utf8 && reader.has_ended() {
-            let bytes = reader.peek(0)?;
-            self.scanner.block(&bytes[text::start(bytes)..], true, &mut hits);
-        } else {
-            self.scanner.stream(&mut reader.text(0)?, &mut hits)?;
-        }
-        hits.into_rows(path, reader, rows)?;
-        Ok(Next::Read(reader.offset()))
+        let Ok(reader) = entry.open() else { return Next::Unreadable };
+        let mut source = self.decoding.source(reader, &[entry.name]);
+        self.search(&mut source, &|| start.at(entry.path).shown(), rows).unwrap_or(Next::Unreadable)
     }
 }
 
-fn matcher(args: Args) -> Result<RegexMatcher, Refusal> {
-    let (pattern, multiline) = (args.text("pattern"), args.flag("multiline"));
+impl Lines {
+    fn search(&self, source: &mut Source, path: &dyn Fn() -> String, rows: &mut Rows) -> io::Result<Next> {
+        let mut hits = Hits::new(&self.scanner.matcher, self.style, rows.room());
+        match source.form()? {
+            Form::Binary => return Ok(Next::Binary),
+            Form::Plain if source.reader.has_ended() => {
+                let bytes = source.reader.peek(0)?;
+                self.scanner.block(&bytes[text::start(bytes)..], true, &mut hits);
+            }
+            _ => self.scanner.stream(&mut source.text(0)?, &mut hits)?,
+        }
+        hits.into_rows(path, source, rows)?;
+        Ok(Next::Read(source.reader.offset()))
+    }
+}
+
+fn matcher(request: &Grep) -> Result<RegexMatcher, Refusal> {
+    let (pattern, multiline) = (&request.pattern, request.multiline);
     if pattern.len() > MOST_PATTERN_BYTES {
         return Err(Refusal::TooMuch { what: "bytes of pattern", most: MOST_PATTERN_BYTES });
     }
     let bad = |why: String| Refusal::BadPattern { is_glob: false, why: excerpt(why.as_bytes(), usize::MAX, 600) };
-    if !args.flag("literal") {
+    if !request.literal {
         // The builder wraps the pattern in a group, which would show in its errors and hide a stray `)(`.
         regex_syntax::ast::parse::Parser::new().parse(pattern).map_err(|error| bad(error.to_string()))?;
     }
     let mut builder = RegexMatcherBuilder::new();
-    builder.fixed_strings(args.flag("literal")).case_insensitive(args.flag("ignore_case"));
+    builder.fixed_strings(request.literal).case_insensitive(request.ignore_case);
     builder.multi_line(true).crlf(true).dot_matches_new_line(multiline).size_limit(MOST_REGEX_BYTES);
     if multiline {
         builder.line_terminator(None);

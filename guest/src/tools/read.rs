@@ -2,186 +2,127 @@
 
 use std::io;
 
-use base64::Engine;
-
-use super::{LIMIT, PATH};
-use crate::Session;
-use crate::protocol::{Args, Image, NOTE_BYTES, Names, Parameter, Reply, Role, Tool, Type};
 use crate::refusal::{PathProblem, Refusal};
-use crate::text::anchors::Anchors;
+use crate::request::request;
 use crate::text::image::{self, Flaw};
-use crate::text::lines::Numbering;
+use crate::text::labels::Labels;
 use crate::text::page::{self, Page, ShortLine, Survey, Window};
-use crate::text::{self, Encoding};
-use crate::workspace::{Place, Reader, Stamp};
+use crate::view::{MOST_LINES, NOTE_BYTES, View};
+use crate::workspace::{Form, Opened, Workspace};
 
-const MOST_LINES: u64 = 2000;
+request! {
+    pub struct Read {
+        path: String,
+        /// First line, from 1; negative counts from the end
+        offset: Option<i64>,
+        limit: Option<u64>,
+        /// Where to resume a cut line
+        column: Option<i64> as everywhere,
+        /// For a file that is not UTF-8, as in gbk
+        encoding: Option<String> as everywhere,
+        /// Last line to show
+        end_line: Option<i64>,
+    }
+}
 
-pub const OFFSET: Parameter =
-    Parameter::optional("offset", Type::Integer).about("First line, from 1; negative counts from the end");
-pub const LINES: Parameter = LIMIT.default("2000");
+pub struct Shown {
+    pub path: String,
+    pub content: Content,
+}
 
-pub const READ: Tool = Tool {
-    name: "read",
-    key: "read",
-    role: Role::Look,
-    about: "Read a text file as `N|text` lines (`N|` is not part of the file), or view a PNG, JPEG, GIF or WebP image. \
-            Paths are relative to the workspace. A long file comes in pages, and a final note says how to continue.",
-    parameters: &[
-        PATH,
-        OFFSET,
-        LINES,
-        Parameter::optional("column", Type::Integer).about("Where to resume a line that was cut"),
-    ],
-    run: |session, args, names| read(session, args, names, session.budget),
-};
+pub enum Content {
+    Empty,
+    Lines { page: Page, first: u64, extent: Extent },
+    Image { mime_type: &'static str, bytes: Vec<u8>, width: usize, height: usize },
+}
+
+/// How long a file is. The lines of a very large one are not counted.
+#[derive(Clone, Copy)]
+pub enum Extent {
+    Lines(u64),
+    Bytes(u64),
+}
 
 /// Which lines were asked for.
-struct Request {
+struct Wanted {
     offset: i64,
     limit: u64,
     column: u64,
 }
 
-pub fn read(session: &mut Session, args: Args, names: &Names, budget: usize) -> Result<Reply, Refusal> {
-    let request = request(args)?;
-    let found = session.workspace.resolve(args.text("path"))?;
-    let place = &found.place;
-    if found.status.is_none() {
-        session.workspace.stamps.forget(place);
-    }
-    let status = found.file()?;
-    let is_large = status.size > session.workspace.max_file_bytes as u64;
-    let reader = Reader::open(place).map_err(|error| place.failed(error))?;
-    let mut file = File {
-        reader: if is_large { reader } else { reader.hashed() },
-        place,
-        size: status.size,
-        is_large,
-        hash: None,
-    };
+/// The outer error is the system's.
+type Outcome = io::Result<Result<Content, PathProblem>>;
 
-    let outcome = file.show(&request, names, budget).map_err(|error| place.unreadable(error))?;
+pub fn run(workspace: &mut Workspace, request: &Read, view: View) -> Result<Shown, Refusal> {
+    let wanted = wanted(request)?;
+    let mut file = workspace.open(&request.path, request.encoding.as_deref())?;
+    let outcome = show(&mut file, &wanted, view).map_err(|error| file.place.unreadable(error))?;
     // A file that can never be shown counts as seen, or it could never be overwritten.
     if matches!(outcome, Ok(_) | Err(PathProblem::Binary | PathProblem::Image(_))) {
-        file.finish_hash().map_err(|error| place.unreadable(error))?;
-        session.workspace.stamps.note(place, file.hash.map_or(Stamp::of_large(status), Stamp::Hash));
+        workspace.mark_seen(&mut file)?;
     }
-    outcome.map_err(|problem| place.refuse(problem))
+    Ok(Shown { content: outcome.map_err(|problem| file.place.refuse(problem))?, path: file.place.shown() })
 }
 
-fn request(args: Args) -> Result<Request, Refusal> {
-    let range = args.range("range");
-    let offset = range.map(|range| range.0).or(args.integer("offset")).filter(|&offset| offset != 0).unwrap_or(1);
-    let limit = match range.map(|range| range.1).or(args.integer("end_line")) {
-        None if args.has("limit") => super::limit(args)?,
-        None | Some(-1) => MOST_LINES,
+fn wanted(request: &Read) -> Result<Wanted, Refusal> {
+    let offset = request.offset.filter(|&offset| offset != 0).unwrap_or(1);
+    let limit = match request.end_line {
+        None | Some(0 | -1) => request.limit.unwrap_or(u64::MAX),
         Some(last) if last >= offset && offset > 0 => (last - offset) as u64 + 1,
         Some(_) => return Err(Refusal::Rule("lines count from 1, and the last must not come before the first")),
     };
-    Ok(Request {
-        offset,
-        limit: limit.min(MOST_LINES),
-        column: args.integer("column").map_or(1, |column| column.max(1) as u64),
-    })
+    Ok(Wanted { offset, limit: limit.min(MOST_LINES as u64), column: request.column.unwrap_or(1).max(1) as u64 })
 }
 
-struct File<'a> {
-    reader: Reader,
-    place: &'a Place,
-    size: u64,
-    is_large: bool,
-    hash: Option<u64>,
-}
-
-impl File<'_> {
-    fn show(&mut self, request: &Request, names: &Names, budget: usize) -> io::Result<Result<Reply, PathProblem>> {
-        let head = self.reader.peek(text::HEAD_BYTES)?;
-        match (image::mime_type(head), text::encoding(head)) {
-            (Some(mime_type), _) => self.image(mime_type),
-            (None, Encoding::Binary) => Ok(Err(PathProblem::Binary)),
-            (None, _) => Ok(self.lines(request, names, budget)?.map(Reply::from)),
-        }
-    }
-
-    fn finish_hash(&mut self) -> io::Result<()> {
-        self.hash = self.hash.or(self.reader.finish_hash()?);
-        Ok(())
-    }
-
-    fn image(&mut self, mime_type: &'static str) -> io::Result<Result<Reply, PathProblem>> {
-        if self.size > image::MOST_BYTES as u64 {
-            return Ok(Err(PathProblem::Image(Flaw::TooManyBytes(self.size))));
-        }
-        let bytes = self.reader.take_bytes(self.size, image::MOST_BYTES)?;
-        Ok(image::check(&bytes).map_err(PathProblem::Image).map(|(width, height)| Reply {
-            image: Some(Image { mime_type, data: base64::engine::general_purpose::STANDARD.encode(&bytes) }),
-            ..format!("[{}: {mime_type}, {width}x{height} pixels]", self.place.shown()).into()
-        }))
-    }
-
-    fn lines(&mut self, request: &Request, names: &Names, budget: usize) -> io::Result<Result<String, PathProblem>> {
-        // A file under the cap is read whole anyway, for its stamp.
-        let enough = u64::try_from(request.offset).ok().filter(|_| self.is_large).unwrap_or(u64::MAX);
-        let survey = Survey::take(&mut self.reader.text(0)?, enough)?;
-        self.finish_hash()?;
-        let total = survey.lines.unwrap_or(u64::MAX);
-        let first = match request.offset {
-            offset @ 1.. => offset as u64,
-            offset => total.saturating_sub(offset.unsigned_abs()) + 1,
-        };
-        if total == 0 && first == 1 {
-            return Ok(Ok(format!("[{} is empty]", self.place.shown())));
-        } else if first > total {
-            return Ok(Err(PathProblem::PastEnd { lines: total }));
-        }
-
-        let last = total.min(first + request.limit - 1);
-        let numbering = names.dialect.numbering;
-        let anchors = if numbering == Numbering::Anchored { self.anchors(first, last + 1)? } else { Vec::new() };
-        let label = |number: u64, out: &mut String| match anchors.get((number - first) as usize) {
-            Some(anchor) => out.push_str(anchor),
-            None => numbering.label(number, first, last, out),
-        };
-        let (position, skip) = survey.approach(first);
-        let mut source = self.reader.text(position)?;
-        page::skip_lines(&mut source, skip)?;
-        let window = Window { first, last, column: request.column, budget: budget - NOTE_BYTES };
-        let mut page = match page::page(&mut source, &window, &label)? {
-            Ok(page) => page,
-            Err(ShortLine(characters)) => return Ok(Err(PathProblem::PastLineEnd { line: first, characters })),
-        };
-        if !anchors.is_empty() && page.last == total && survey.ends_in_newline && page.cut_at.is_none() {
-            page.text.push('\n');
-            label(total + 1, &mut page.text);
-        }
-        let extent = survey.lines.map_or_else(|| format!("a file of {} bytes", self.size), |lines| lines.to_string());
-        Ok(Ok(with_notes(page, first, &extent, names)))
-    }
-
-    fn anchors(&mut self, first: u64, last: u64) -> io::Result<Vec<String>> {
-        let mut source = self.reader.text(0)?;
-        let mut anchors = Anchors::new(&mut source);
-        (first..=last).map(|line| Ok(format!("{}→", anchors.at(line)?))).collect()
+fn show(file: &mut Opened, wanted: &Wanted, view: View) -> Outcome {
+    match (image::mime_type(file.source.head()?), file.source.form()?) {
+        (Some(mime_type), _) => picture(file, mime_type),
+        (None, Form::Binary) => Ok(Err(PathProblem::Binary)),
+        (None, _) => lines(file, wanted, view),
     }
 }
 
-fn with_notes(page: Page, first: u64, extent: &str, names: &Names) -> String {
-    let Page { mut text, last, .. } = page;
-    let from = |line: u64| names.first(&[&format!("<offset>={line}"), &format!("<range>=[{line}, -1]")]);
-    if let Some(line) = page.invalid_line {
-        text += &format!("\n[line {line} is not valid UTF-8; bytes that cannot be decoded show as U+FFFD]");
+fn picture(file: &mut Opened, mime_type: &'static str) -> Outcome {
+    let size = file.status.size;
+    if size > image::MOST_BYTES as u64 {
+        return Ok(Err(PathProblem::Image(Flaw::TooManyBytes(size))));
     }
-    if let Some(column) = page.cut_at {
-        let resume = names.fill(&format!("continue with <offset>={first}, <column>={column}"));
-        let skip =
-            || format!("{}the next line is at {}", names.first(&["<bash> can show the rest; "]), from(first + 1));
-        text += &format!("\n[line {first} of {extent} is cut at the output limit; {}]", resume.unwrap_or_else(skip));
-    } else if page.more {
-        text += &format!("\n[lines {first}-{last} of {extent}; continue with {}]", from(last + 1));
-    } else if text.trim().is_empty() {
-        // Without line numbers, blank lines would look like no reply.
-        text += &format!("\n[lines {first}-{last} of {extent} are blank]");
+    let bytes = file.source.reader.take_bytes(size, image::MOST_BYTES)?;
+    Ok(image::check(&bytes).map_err(PathProblem::Image).map(|(width, height)| Content::Image {
+        mime_type,
+        bytes,
+        width,
+        height,
+    }))
+}
+
+fn lines(file: &mut Opened, wanted: &Wanted, view: View) -> Outcome {
+    // A file under the cap is read whole anyway, for its stamp.
+    let enough = u64::try_from(wanted.offset).ok().filter(|_| file.is_large).unwrap_or(u64::MAX);
+    let survey = Survey::take(&mut file.source.text(0)?, enough)?;
+    let total = survey.lines.unwrap_or(u64::MAX);
+    let first = match wanted.offset {
+        offset @ 1.. => offset as u64,
+        offset => total.saturating_sub(offset.unsigned_abs()) + 1,
+    };
+    if total == 0 && first == 1 {
+        return Ok(Ok(Content::Empty));
+    } else if first > total {
+        return Ok(Err(PathProblem::PastEnd { lines: total }));
     }
-    text
+
+    let last = total.min(first + wanted.limit - 1);
+    let labels = Labels::new(view.numbering, first, last, || file.source.text(0))?;
+    let (position, skip) = survey.approach(first);
+    let mut text = file.source.text(position)?;
+    page::skip_lines(&mut text, skip)?;
+    let window = Window { first, last, column: wanted.column, budget: view.budget.saturating_sub(NOTE_BYTES) };
+    let mut page = match page::page(&mut text, &window, &labels)? {
+        Ok(page) => page,
+        Err(ShortLine(characters)) => return Ok(Err(PathProblem::PastLineEnd { line: first, characters })),
+    };
+    if page.last == total && survey.ends_in_newline && page.cut_at.is_none() {
+        labels.write_end(&mut page.text);
+    }
+    Ok(Ok(Content::Lines { page, first, extent: survey.lines.map_or(Extent::Bytes(file.status.size), Extent::Lines) }))
 }

@@ -10,15 +10,18 @@ mod walk;
 use std::rc::Rc;
 
 pub use commit::{BLOCKED, BUSY};
-pub use draft::{Document, Draft};
+pub use draft::Draft;
 pub use fs::{Kind, Place, Reader, Status};
-pub use open::stamps::{Stamp, Stamps};
-pub use walk::{Entry, Next, Piece, Skipped, Walk, list};
+pub use open::overwrite::Written;
+pub use open::{Decoding, Document, Form, Opened, Source};
+pub use walk::{Entry, Next, Piece, Skipped, Walk, all, list};
 
+use crate::note::Note;
 use crate::wasi::filesystem::preopens;
 use crate::wasi::filesystem::types::Descriptor;
 use crate::{Imports, Settings};
 use fs::place::Root;
+use open::stamps::{Stamp, Stamps};
 
 /// Stands for the host's current folder, under which a preopen with a relative name lies.
 const CURRENT_FOLDER: &str = "/$PWD";
@@ -31,12 +34,17 @@ pub struct Workspace {
     read_only: bool,
     atomic: bool,
     imports: Imports,
-    pub max_file_bytes: usize,
-    pub stamps: Stamps,
+    max_file_bytes: usize,
+    show_secrets: bool,
+    /// The current call belongs to a conversation, which must have seen what it overwrites.
+    pub in_conversation: bool,
+    stamps: Stamps,
+    notes: Vec<Note>,
 }
 
 impl Workspace {
-    pub fn open(settings: &Settings, max_file_bytes: usize, stamps: Stamps) -> Workspace {
+    /// The error says which setting is wrong.
+    pub fn new(settings: &Settings, imports: Imports) -> Result<Workspace, String> {
         let preopens = preopens::get_directories();
         let first = preopens.first().map(|(_, name)| normalize(name)).unwrap_or_default();
         let root = |(folder, name): (Descriptor, String)| {
@@ -47,16 +55,28 @@ impl Workspace {
             };
             Rc::new(Root { folder, path, shown })
         };
-        Workspace {
+        Ok(Workspace {
             roots: preopens.into_iter().map(root).collect(),
             aliases: settings.aliases.iter().map(|(alias, name)| (normalize(alias), normalize(name))).collect(),
             home: settings.home.clone(),
             read_only: settings.read_only,
             atomic: settings.atomic,
-            imports: settings.imports,
-            max_file_bytes,
-            stamps,
-        }
+            imports,
+            max_file_bytes: settings.file_limit()?,
+            show_secrets: settings.show_secrets,
+            in_conversation: false,
+            stamps: Stamps::default(),
+            notes: Vec::new(),
+        })
+    }
+
+    /// Adds a note to the current reply, or else to the next.
+    pub fn note(&mut self, note: Note) {
+        self.notes.push(note);
+    }
+
+    pub fn take_notes(&mut self) -> Vec<Note> {
+        std::mem::take(&mut self.notes)
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::last_starts::LastStarts;
 use super::lines;
 use super::matching::{self, Several, occurrences};
 use super::nearest::{self, Miss};
@@ -29,7 +30,7 @@ pub enum Problem {
 
 /// The line edits that the hunks make, in order. Lines match whole and exactly, as `read` shows them.
 pub fn place<'a>(bytes: &[u8], hunks: &[Hunk<'a>]) -> Result<Vec<LineEdit<'a>>, Misplaced> {
-    let mut file = File::new(bytes, hunks.len());
+    let mut file = HunkText::new(bytes, hunks);
     let (mut edits, mut appended) = (Vec::new(), Vec::new());
     for (index, hunk) in hunks.iter().enumerate() {
         let misplaced = |quote: &str, problem| Misplaced {
@@ -38,10 +39,8 @@ pub fn place<'a>(bytes: &[u8], hunks: &[Hunk<'a>]) -> Result<Vec<LineEdit<'a>>, 
             problem,
         };
         for anchor in &hunk.anchors {
-            let needle = needle(&[anchor]);
-            let found = occurrences(&file.text[file.cursor..], &needle).next();
-            let at = found.ok_or_else(|| misplaced(anchor, file.why_not(&needle, Problem::NoAnchor)))?;
-            file.advance(file.cursor + at + needle.len() - 1);
+            let end = file.anchor(anchor);
+            file.advance(end.ok_or_else(|| misplaced(anchor, file.why_not(&needle(&[anchor]), Problem::NoAnchor)))?);
         }
 
         let mut changes = &hunk.lines[..];
@@ -82,26 +81,42 @@ pub fn place<'a>(bytes: &[u8], hunks: &[Hunk<'a>]) -> Result<Vec<LineEdit<'a>>, 
     Ok(edits)
 }
 
-struct File {
+struct HunkText {
     /// The shown text with an LF on both sides of every line, so that a literal match is of whole lines.
     text: Vec<u8>,
     /// The LF before the first line that hunks may still use, and that line's index.
     cursor: usize,
     line: usize,
-    /// How many lines hash to each slot. Empty unless there are many hunks.
-    counts: Vec<u8>,
+    /// Absent unless there are many hunks.
+    last_starts: Option<LastStarts>,
 }
 
-impl File {
-    fn new(bytes: &[u8], hunks: usize) -> File {
+impl HunkText {
+    fn new(bytes: &[u8], hunks: &[Hunk]) -> HunkText {
         let shown = matching::shown(bytes);
         let last: &[u8] = if lines::is_unterminated(&shown) { b"\n" } else { b"" };
-        let mut counts = vec![0u8; if hunks > 16 { 8 * (lines::breaks(&shown) + 1).min(1 << 20) } else { 0 }];
-        let slots = counts.len();
-        for slot in shown.split(|&byte| byte == b'\n').map_while(|line| slot(line, slots)) {
-            counts[slot] = counts[slot].saturating_add(1);
-        }
-        File { text: [b"\n", &*shown, last].concat(), cursor: 0, line: 0, counts }
+        let text = [b"\n", &*shown, last].concat();
+        let last_starts = (hunks.len() > 16).then(|| {
+            let anchors = hunks.iter().flat_map(|hunk| &hunk.anchors).map(|anchor| vec![*anchor]);
+            let without_blank = hunks.iter().filter_map(|hunk| hunk.lines.strip_suffix(&[(Change::Keep, "")]));
+            LastStarts::new(
+                &text[1..],
+                hunks.iter().map(|hunk| &hunk.lines[..]).chain(without_blank).map(old_lines).chain(anchors),
+            )
+        });
+        HunkText { text, cursor: 0, line: 0, last_starts }
+    }
+
+    /// The LF after the next line that is the anchor, or else that is the anchor but for its indentation.
+    fn anchor(&self, anchor: &str) -> Option<usize> {
+        let (rest, exact) = (&self.text[self.cursor..], needle(&[anchor]));
+        let found = self.may_start(&[anchor], self.cursor).then(|| occurrences(rest, &exact).next()).flatten();
+        let end = found.map(|at| at + exact.len()).or_else(|| {
+            let bare = format!("{}\n", anchor.trim_start());
+            let is_whole = |&at: &usize| at > 0 && rest[lines::start_at(rest, at)..at].trim_ascii().is_empty();
+            occurrences(rest, bare.as_bytes()).find(is_whole).map(|at| at + bare.len())
+        });
+        Some(self.cursor + end? - 1)
     }
 
     fn advance(&mut self, to: usize) {
@@ -118,13 +133,15 @@ impl File {
         }
         let (needle, rest) = (needle(&old), &self.text[self.cursor..]);
         let mut starts = occurrences(rest, &needle).map(|at| self.cursor + at);
+        if !self.may_start(&old, self.cursor) {
+            return Err(None);
+        }
         let first =
             if hunk.at_end { rest.ends_with(&needle).then(|| self.text.len() - needle.len()) } else { starts.next() };
         let first = first.ok_or(None)?;
         if !hunk.at_end
             && hunk.anchors.is_empty()
-            // With a line that occurs only once, it need not be looked for in all the rest of the file.
-            && !old.iter().any(|line| self.is_known_unique(line))
+            && self.may_start(&old, first + 1)
             && let Some(second) = starts.next()
         {
             return Err(Some(Several::at(&self.text[1..], [first, second].into_iter().chain(starts))));
@@ -132,8 +149,9 @@ impl File {
         Ok(Some(first..first + needle.len() - 1))
     }
 
-    fn is_known_unique(&self, line: &str) -> bool {
-        slot(line.as_bytes(), self.counts.len()).is_some_and(|slot| self.counts[slot] == 1)
+    /// False if these lines are known not to begin at `from` or later.
+    fn may_start(&self, lines: &[&str], from: usize) -> bool {
+        self.last_starts.as_ref().is_none_or(|starts| starts.of(lines).is_some_and(|last| last >= from))
     }
 
     fn why_not(&self, needle: &[u8], absent: fn(Miss) -> Problem) -> Problem {
@@ -143,10 +161,6 @@ impl File {
         }
         absent(nearest::explain(&self.text, 0, &String::from_utf8_lossy(needle)))
     }
-}
-
-fn slot(line: &[u8], slots: usize) -> Option<usize> {
-    (xxhash_rust::xxh3::xxh3_64(line) as usize).checked_rem(slots)
 }
 
 fn needle(lines: &[&str]) -> Vec<u8> {

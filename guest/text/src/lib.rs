@@ -3,65 +3,26 @@
 mod align;
 pub mod anchors;
 pub mod difference;
+pub mod dotenv;
 pub mod hunks;
 pub mod image;
+pub mod labels;
+mod last_starts;
 pub mod lines;
 pub mod matching;
 pub mod nearest;
 pub mod notebook;
 pub mod page;
 pub mod patch;
+pub mod placeholder;
 mod printable;
 pub mod secret;
+pub mod series;
 pub mod splice;
-
-use memchr::memchr;
 
 pub use printable::{printable, printable_lines};
 
 pub const BOM: &[u8] = b"\xEF\xBB\xBF";
-
-/// How much of a file's start decides its [`Encoding`].
-pub const HEAD_BYTES: usize = 8192;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Encoding {
-    /// Or anything else without NULs, which is shown as far as it is UTF-8.
-    Utf8,
-    Utf16,
-    Binary,
-}
-
-pub fn encoding(head: &[u8]) -> Encoding {
-    match head {
-        // UTF-32 begins like UTF-16.
-        [0xFF, 0xFE, 0, 0, ..] => Encoding::Binary,
-        [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] => Encoding::Utf16,
-        _ if memchr(0, &head[..head.len().min(HEAD_BYTES)]).is_some() => Encoding::Binary,
-        _ => Encoding::Utf8,
-    }
-}
-
-/// Why a file cannot be edited as text.
-#[derive(Clone, Copy, Debug)]
-pub enum Unfit {
-    Utf16,
-    Nul { line: usize },
-    NotUtf8 { line: usize },
-}
-
-pub fn check_editable(bytes: &[u8]) -> Result<(), Unfit> {
-    if encoding(bytes) == Encoding::Utf16 {
-        return Err(Unfit::Utf16);
-    }
-    if let Some(at) = memchr(0, bytes) {
-        return Err(Unfit::Nul { line: lines::number_at(bytes, at) });
-    }
-    match simdutf8::compat::from_utf8(bytes) {
-        Ok(_) => Ok(()),
-        Err(error) => Err(Unfit::NotUtf8 { line: lines::number_at(bytes, error.valid_up_to()) }),
-    }
-}
 
 /// Where the text begins: after the BOM, if there is one.
 pub fn start(bytes: &[u8]) -> usize {

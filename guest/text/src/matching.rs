@@ -129,16 +129,36 @@ impl Matches<'_> {
             start + at + passed
         };
 
-        let others = self.request.all.then(|| starts(&self.text, self.request)).into_iter().flatten();
-        let (mut endings, mut free) = (Endings::new(self.bytes), 0);
-        std::iter::once(self.first).chain(others).filter_map(move |at| {
-            if at < free {
-                return None;
-            }
-            free = at + self.request.old.len();
-            let range = in_file(at)..in_file(free);
+        let mut endings = Endings::new(self.bytes);
+        self.taken().map(move |at| {
+            let range = in_file(at)..in_file(at + self.request.old.len());
             let text = self.for_crlf.as_deref().filter(|_| endings.is_crlf(range.start));
-            Some(Splice { range, text: text.unwrap_or(self.request.new).into() })
+            Splice { range, text: text.unwrap_or(self.request.new).into() }
+        })
+    }
+
+    /// How many matches of a `replace_all` lie inside longer words.
+    pub fn inside_words(&self) -> u64 {
+        let Replacement { old, all, whole_word, .. } = self.request;
+        let (opens, closes) = (old.starts_with(is_word), old.ends_with(is_word));
+        if !all || whole_word || !(opens || closes) {
+            return 0;
+        }
+        let is_inside =
+            |&at: &usize| (opens && word_before(&self.text, at)) || (closes && word_after(&self.text, at + old.len()));
+        self.taken().filter(is_inside).count() as u64
+    }
+
+    /// The starts of the matches that are replaced, which do not overlap.
+    fn taken(&self) -> impl Iterator<Item = usize> {
+        let others = self.request.all.then(|| starts(&self.text, self.request)).into_iter().flatten();
+        let mut free = 0;
+        std::iter::once(self.first).chain(others).filter(move |&at| {
+            let is_free = at >= free;
+            if is_free {
+                free = at + self.request.old.len();
+            }
+            is_free
         })
     }
 }
@@ -146,14 +166,20 @@ impl Matches<'_> {
 fn starts<'a>(text: &'a [u8], request: Replacement<'a>) -> impl Iterator<Item = usize> {
     let length = request.old.len();
     occurrences(text, request.old.as_bytes())
-        .filter(move |&at| !request.whole_word || !touches_word(text, at, at + length))
+        .filter(move |&at| !request.whole_word || !(word_before(text, at) || word_after(text, at + length)))
 }
 
-fn touches_word(text: &[u8], start: usize, end: usize) -> bool {
-    let before = text[start.saturating_sub(4)..start].utf8_chunks().last().and_then(|part| part.valid().chars().last());
-    let after = text[end..text.len().min(end + 4)].utf8_chunks().next().and_then(|part| part.valid().chars().next());
+fn word_before(text: &[u8], at: usize) -> bool {
+    text[at.saturating_sub(4)..at].utf8_chunks().last().is_some_and(|part| part.valid().ends_with(is_word))
+}
+
+fn word_after(text: &[u8], at: usize) -> bool {
+    text[at..text.len().min(at + 4)].utf8_chunks().next().is_some_and(|part| part.valid().starts_with(is_word))
+}
+
+fn is_word(c: char) -> bool {
     // The second test adds `_`, and the combining marks that make a letter another one.
-    before.into_iter().chain(after).any(|c| c.is_alphanumeric() || regex_syntax::is_word_character(c))
+    c.is_alphanumeric() || regex_syntax::is_word_character(c)
 }
 
 /// Every start of a non-empty `needle`, overlapping ones too, in linear time.

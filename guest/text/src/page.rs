@@ -3,7 +3,12 @@
 use std::borrow::Cow;
 use std::io::{self, BufRead, Read};
 
+use super::labels::Labels;
 use super::lines;
+
+/// A longer line is cut, unless it was asked for by its column.
+const MOST_CHARACTERS: usize = 2000;
+const BLOCK_BYTES: u64 = 16 << 10;
 
 /// The line breaks of a stream, counted in one pass.
 pub struct Survey {
@@ -79,50 +84,77 @@ pub struct Page {
 /// The window's column lies past the end of a line of this many characters.
 pub struct ShortLine(pub u64);
 
-pub fn page(
-    source: &mut dyn BufRead,
-    window: &Window,
-    label: &dyn Fn(u64, &mut String),
-) -> io::Result<Result<Page, ShortLine>> {
+pub fn page(source: &mut dyn BufRead, window: &Window, labels: &Labels) -> io::Result<Result<Page, ShortLine>> {
     let mut block = match skip_characters(source, window.column - 1)? {
         Ok(rest) => rest,
         Err(short) => return Ok(Err(short)),
     };
-    // Hidden CRs apart, a line takes more room shown than stored. So the block's cut end is never shown.
-    let enough = window.budget as u64 + (window.last - window.first) + 8;
-    block.reserve(enough.min(1 << 16) as usize);
-    source.take(enough).read_to_end(&mut block)?;
-    let (content, invalid_at) = match simdutf8::compat::from_utf8(&block) {
-        Ok(content) => (Cow::Borrowed(content), usize::MAX),
-        Err(error) => (String::from_utf8_lossy(&block), error.valid_up_to()),
-    };
-
-    let mut text = String::with_capacity(content.len() + content.len() / 4);
-    let (mut last, mut at, mut cut_at) = (window.first - 1, 0, None);
-    while last < window.last && at < content.len() && cut_at.is_none() {
-        let end = content.len().min(lines::end_at(content.as_bytes(), at) + 1);
-        let line = &content[at..at + lines::without_ending(&content.as_bytes()[at..end]).len()];
-        let before = text.len();
-        label(last + 1, &mut text);
-        let room = window.budget.saturating_sub(text.len());
-        if line.len() < room {
-            text.push_str(line);
+    let mut page = Page { text: String::new(), last: window.first - 1, cut_at: None, more: false, invalid_line: None };
+    let longest = if window.column > 1 { window.budget } else { 0 }.max(4 * MOST_CHARACTERS) + 8;
+    while !page.more && read_lines(source, &mut block, longest as u64)? {
+        let (content, invalid_at) = match simdutf8::compat::from_utf8(&block) {
+            Ok(content) => (Cow::Borrowed(content), usize::MAX),
+            Err(error) => (String::from_utf8_lossy(&block), error.valid_up_to()),
+        };
+        page.text.reserve(content.len() + content.len() / 4);
+        let mut at = 0;
+        while at < content.len() && !page.more {
+            let end = content.len().min(lines::end_at(content.as_bytes(), at) + 1);
+            let line = &content[at..at + lines::without_ending(&content.as_bytes()[at..end]).len()];
+            if page.last < window.last && page.push(line, window, labels) {
+                page.invalid_line = page.invalid_line.or((invalid_at < end).then_some(page.last));
+                page.more = page.cut_at.is_some();
+            } else {
+                page.more = true;
+            }
             at = end;
-        } else if last < window.first {
-            let part = &line[..line.floor_char_boundary(room.saturating_sub(1))];
-            text.push_str(part);
-            at += part.len();
-            cut_at = Some(window.column + part.chars().count() as u64);
-        } else {
-            text.truncate(before);
-            break;
         }
-        text.push('\n');
-        last += 1;
+        block.clear();
     }
-    text.pop();
-    let invalid_line = (invalid_at < at).then(|| window.first + lines::breaks(&block[..invalid_at]) as u64);
-    Ok(Ok(Page { text, last, cut_at, more: at < content.len(), invalid_line }))
+    page.text.pop();
+    Ok(Ok(page))
+}
+
+impl Page {
+    /// False if there is no room for the line.
+    fn push(&mut self, line: &str, window: &Window, labels: &Labels) -> bool {
+        let (number, before) = (self.last + 1, self.text.len());
+        let column = if number == window.first { window.column } else { 1 };
+        let cut =
+            (column == 1 && line.len() > MOST_CHARACTERS).then(|| line.char_indices().nth(MOST_CHARACTERS)).flatten();
+        let (shown, mark) = match cut {
+            Some((end, _)) => (&line[..end], format!("… [line {number} continues at column={}]", MOST_CHARACTERS + 1)),
+            None => (line, String::new()),
+        };
+        labels.write(number, &mut self.text);
+        let room = window.budget.saturating_sub(self.text.len());
+        if shown.len() + mark.len() < room {
+            self.text.extend([shown, &mark]);
+        } else if number == window.first {
+            let part = &shown[..shown.floor_char_boundary(room.saturating_sub(1))];
+            self.text.push_str(part);
+            self.cut_at = Some(column + part.chars().count() as u64);
+        } else {
+            self.text.truncate(before);
+            return false;
+        }
+        self.text.push('\n');
+        self.last = number;
+        true
+    }
+}
+
+/// Adds whole lines to the block, of which the last loses what it has past `longest` more bytes. False at the end.
+fn read_lines(source: &mut dyn BufRead, block: &mut Vec<u8>, longest: u64) -> io::Result<bool> {
+    block.reserve(BLOCK_BYTES as usize + 256);
+    source.take(BLOCK_BYTES).read_to_end(block)?;
+    if source.take(longest).read_until(b'\n', block)? as u64 == longest && !block.ends_with(b"\n") {
+        // Half a character would look like a file that is not UTF-8.
+        let partial = block.iter().rev().take(4).position(|&byte| !super::is_continuation(byte));
+        block.truncate(block.len() - partial.map_or(0, |back| back + 1));
+        skip_lines(source, 1)?;
+    }
+    Ok(!block.is_empty())
 }
 
 /// Skips characters as they are shown, a bad sequence being one. Gives the bytes read past them.

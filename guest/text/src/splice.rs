@@ -6,10 +6,16 @@ use std::ops::Range;
 use super::lines::{self, Endings};
 
 /// Puts `text` in place of a range of the file's bytes.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Splice<'a> {
     pub range: Range<usize>,
     pub text: Cow<'a, str>,
+}
+
+impl Splice<'_> {
+    pub fn into_owned(self) -> Splice<'static> {
+        Splice { range: self.range, text: self.text.into_owned().into() }
+    }
 }
 
 /// Applies splices that are in order and do not overlap. Gives up once the result passes `cap`.
@@ -51,7 +57,7 @@ pub struct LineEdit<'a> {
 }
 
 /// The splices for line edits that are in order and do not overlap. New lines take the ending of
-/// the line where they go, and a file that had no final newline gets none after new lines.
+/// the line where they go, and a file that had no final newline gets none.
 pub fn by_lines(bytes: &[u8], edits: &[LineEdit]) -> Vec<Splice<'static>> {
     let start = super::start(bytes);
     let (mut endings, mut line, mut at) = (Endings::new(bytes), 0, start);
@@ -69,9 +75,17 @@ pub fn by_lines(bytes: &[u8], edits: &[LineEdit]) -> Vec<Splice<'static>> {
             None => splices.push(Splice { range: from..at, text: text.into() }),
         }
     }
-    if let Some(last) = splices.last_mut().filter(|last| last.range.end == bytes.len() && !last.text.is_empty())
+    if let Some(last) = splices.last_mut().filter(|last| last.range.end == bytes.len())
         && lines::is_unterminated(&bytes[start..])
     {
+        if last.text.is_empty() {
+            // The line before becomes the last, and gives up its ending unless it is empty.
+            let before = lines::without_ending(&bytes[start..last.range.start]);
+            if lines::is_unterminated(before) {
+                last.range.start = start + before.len();
+            }
+            return splices;
+        }
         let (ending, text) = (lines::ending(endings.is_crlf(bytes.len())), last.text.to_mut());
         let content = lines::without_ending(text.as_bytes()).len();
         // An empty last line exists only through its ending.

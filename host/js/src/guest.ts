@@ -30,8 +30,7 @@ export class Guest {
     try {
       if (!this.#instance) {
         this.#instance = this.#instantiate();
-        // What the last instance had read is lost, and with it the guard against stale writes.
-        this.#instance.agent.configure({ ...this.settings, readBeforeWrite: true });
+        this.#instance.agent.configure(this.settings);
       }
       return action(this.#instance);
     } catch (error) {

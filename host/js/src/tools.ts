@@ -13,6 +13,7 @@ const checkOptions = record({
   tools: optional(list(text)),
   maxOutputBytes: optional(u32),
   maxFileBytes: optional(u32),
+  showSecrets: optional(flag),
   home: optional(text),
   shell: optional((value, name) => {
     if (typeof value !== "function") throw new Refusal(`[${name} must be a function that runs a command]`);
@@ -32,7 +33,7 @@ function toJson(args: unknown): string {
 
 /** `aliases` pairs other spellings of the roots with the roots. */
 export function createTools(cores: Cores, fs: Filesystem, options: Options, aliases: [string, string][] = []): Tools {
-  const { shell, readOnly = false, tools = [], ...rest } = checkOptions(options, "options");
+  const { shell, readOnly = false, showSecrets = false, tools = [], ...rest } = checkOptions(options, "options");
   const guest = new Guest(cores, fs, {
     ...rest,
     readOnly,
@@ -40,7 +41,8 @@ export function createTools(cores: Cores, fs: Filesystem, options: Options, alia
     aliases,
     shell: shell ? "foreground" : "none",
     atomic: false,
-    readBeforeWrite: false,
+    conversation: true,
+    showSecrets,
   });
   const { maxOutputBytes } = guest.offer;
   const shellTools = guest.offer.tools.filter(({ kind }) => kind === "bash").map(({ name }) => name);

@@ -8,10 +8,12 @@ export interface Options {
   dialect?: string;
   /** Offer only these tools; a name after `+` is offered beside the dialect's. */
   tools?: readonly string[];
-  /** The longest reply: 50,000 by default, at least 1,000. */
+  /** The longest reply: 30,000 by default, at least 1,000. */
   maxOutputBytes?: number;
   /** The largest file to edit or write: 10,000,000 by default. */
   maxFileBytes?: number;
+  /** Show the secret values of `.env` files, which otherwise read as `[hidden]`. */
+  showSecrets?: boolean;
   /** The absolute path that `~` stands for. On disk, the user's home by default. */
   home?: string;
   /** Runs commands. Without it no shell tool is offered. */

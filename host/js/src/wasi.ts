@@ -95,8 +95,8 @@ class Descriptor {
   }
 
   readlinkAt(path: string): string {
-    const target = this.fs.readLink(this.#at(path));
-    return target.startsWith("/") ? fail("not-permitted") : target;
+    // Unlike standard WASI this gives an absolute target too, which the component follows only into a workspace.
+    return this.fs.readLink(this.#at(path));
   }
 
   createDirectoryAt(path: string): void {

@@ -18,7 +18,7 @@ use super::bindings::{
     HostedPre,
     drawknife::tools::{changes, ignore_files, staging},
 };
-use super::{State, config, hot_calls};
+use super::{State, config, hot_calls, links};
 
 /// How often a running guest is asked whether it may go on.
 const TICK: Duration = Duration::from_millis(100);
@@ -120,6 +120,7 @@ fn linker(engine: &wasmtime::Engine) -> Result<Linker<State>> {
     changes::add_to_linker::<State, HasSelf<State>>(&mut linker, |state| state)?;
     ignore_files::add_to_linker::<State, HasSelf<State>>(&mut linker, |state| state)?;
     hot_calls::add_to_linker(&mut linker)?;
+    links::add_to_linker(&mut linker)?;
     Ok(linker)
 }
 

@@ -7,6 +7,7 @@ mod hot_calls;
 mod ignore_files;
 #[cfg(target_os = "linux")]
 mod inotify;
+mod links;
 mod staging;
 
 use std::time::{Duration, Instant};

@@ -37,7 +37,7 @@ function checkReply(step, { text, isError, image }, seconds) {
   expect(step.equals === undefined || text.replace(/\n+$/, "") === step.equals, `expected ${JSON.stringify(step.equals)}`);
   for (const pattern of step.has ?? []) expect(regex(pattern).test(text), `lacks /${pattern}/`);
   for (const pattern of step.lacks ?? []) expect(!regex(pattern).test(text), `holds /${pattern}/`);
-  expect(encode(text).length <= (step.max_bytes ?? 50_000), "too long");
+  expect(encode(text).length <= (step.max_bytes ?? 30_000), "too long");
   expect(seconds <= (step.max_seconds ?? Infinity), `took ${seconds} s`);
 }
 

@@ -2,7 +2,6 @@
 
 pub(super) mod place;
 mod reader;
-mod utf16;
 
 pub use place::{Kind, Place, Status};
 pub use reader::Reader;

@@ -136,7 +136,7 @@ impl Place {
     }
 
     pub(in crate::workspace) fn read_link(&self) -> Result<String, ErrorCode> {
-        self.root.folder.readlink_at(&self.path)
+        self.parent().open_folder()?.readlink_at(self.name())
     }
 
     pub(in crate::workspace) fn make_folder(&self) -> Result<(), ErrorCode> {
@@ -199,6 +199,12 @@ pub(in crate::workspace) fn sync(file: &Descriptor) -> Result<(), ErrorCode> {
         // Some filesystems have nothing to sync to.
         Err(ErrorCode::Unsupported | ErrorCode::Invalid) => Ok(()),
         other => other,
+    }
+}
+
+impl PartialEq for Place {
+    fn eq(&self, other: &Place) -> bool {
+        self.root.path == other.root.path && self.path == other.path
     }
 }
 

@@ -1,13 +1,12 @@
 //! Reads a file as a stream.
 
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, BufRead, Read};
 
 use xxhash_rust::xxh3::Xxh3Default;
 
 use super::Place;
-use super::utf16::Utf16;
 use crate::refusal::Refusal;
-use crate::text::{self, Encoding};
+use crate::text;
 use crate::wasi::filesystem::types::{Descriptor, DescriptorFlags, ErrorCode, OpenFlags, PathFlags};
 
 const CHUNK_BYTES: u64 = 128 << 10;
@@ -20,7 +19,8 @@ pub struct Reader {
     /// The file position after the chunk.
     offset: u64,
     ended: bool,
-    hasher: Option<Box<Xxh3Default>>,
+    /// With the position that it has reached, which is absent once that is the end.
+    hasher: Option<(Box<Xxh3Default>, Option<u64>)>,
 }
 
 impl Reader {
@@ -38,26 +38,28 @@ impl Reader {
 
     /// Hashes the file as it is read, for [`Reader::finish_hash`].
     pub fn hashed(self) -> Reader {
-        Reader { hasher: Some(Box::default()), ..self }
+        Reader { hasher: Some((Box::default(), Some(0))), ..self }
     }
 
-    /// The hash of the whole file, reading what is left of it. It must come before any seek.
+    /// The hash of the whole file, reading what has not been read of it.
     pub fn finish_hash(&mut self) -> io::Result<Option<u64>> {
-        while self.hasher.is_some() && !self.ended {
-            self.used = self.chunk.len();
-            self.fill_buf()?;
+        if let Some((_, Some(hashed))) = self.hasher {
+            self.seek(hashed);
+            io::copy(self, &mut io::sink())?;
         }
-        Ok(self.hasher.take().map(|hasher| hasher.digest()))
+        Ok(self.hasher.take().map(|(hasher, _)| hasher.digest()))
     }
 
     /// At least `length` bytes unless the file ends sooner, without consuming them.
     pub fn peek(&mut self, length: usize) -> io::Result<&[u8]> {
         while self.chunk.len() - self.used < length && !self.ended {
             let (chunk, ended) = self.file.read(CHUNK_BYTES, self.offset).map_err(io::Error::other)?;
-            self.offset += chunk.len() as u64;
             self.ended = ended || chunk.is_empty();
-            if let Some(hasher) = &mut self.hasher {
+            let start = self.offset;
+            self.offset += chunk.len() as u64;
+            if let Some((hasher, hashed)) = self.hasher.as_mut().filter(|(_, hashed)| *hashed == Some(start)) {
                 hasher.update(&chunk);
+                *hashed = (!self.ended).then_some(self.offset);
             }
             if !chunk.is_empty() {
                 let unread = &self.chunk[self.used..];
@@ -117,23 +119,7 @@ impl Reader {
         }
     }
 
-    /// The file as UTF-8 without a BOM, from `position` in that text.
-    pub fn text(&mut self, position: u64) -> io::Result<Box<dyn BufRead + '_>> {
-        self.seek(0);
-        let head = self.peek(4)?;
-        if text::encoding(&head[..head.len().min(4)]) != Encoding::Utf16 {
-            let start = text::start(head) as u64;
-            self.seek(start + position);
-            return Ok(Box::new(self));
-        }
-        let is_big_endian = head[0] == 0xFE;
-        self.consume(2);
-        let mut text = BufReader::new(Utf16::new(self, is_big_endian));
-        io::copy(&mut text.by_ref().take(position), &mut io::sink())?;
-        Ok(Box::new(text))
-    }
-
-    fn seek(&mut self, position: u64) {
+    pub fn seek(&mut self, position: u64) {
         match self.offset.checked_sub(position).filter(|&back| back <= self.chunk.len() as u64) {
             Some(back) => self.used = self.chunk.len() - back as usize,
             None => (self.chunk, self.used, self.offset, self.ended) = (Vec::new(), 0, position, false),

@@ -27,22 +27,17 @@ impl Stamp {
 /// Whether the model knows what a file holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Knowledge {
-    /// It does, or it has not looked and need not.
-    Enough,
+    Current,
     Unread,
     Outdated,
 }
 
+#[derive(Default)]
 pub struct Stamps {
     by_path: BTreeMap<String, Stamp>,
-    read_before_write: bool,
 }
 
 impl Stamps {
-    pub fn new(read_before_write: bool) -> Stamps {
-        Stamps { by_path: BTreeMap::new(), read_before_write }
-    }
-
     pub fn note(&mut self, place: &Place, stamp: Stamp) {
         self.by_path.insert(place.absolute(), stamp);
     }
@@ -54,8 +49,8 @@ impl Stamps {
     pub(in crate::workspace) fn knowledge(&self, place: &Place, current: impl FnOnce() -> Stamp) -> Knowledge {
         match self.by_path.get(&place.absolute()) {
             Some(&noted) if noted != current() => Knowledge::Outdated,
-            None if self.read_before_write => Knowledge::Unread,
-            _ => Knowledge::Enough,
+            Some(_) => Knowledge::Current,
+            None => Knowledge::Unread,
         }
     }
 }

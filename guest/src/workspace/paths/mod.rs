@@ -3,15 +3,15 @@
 //! The host's preopens are what keep the guest inside. Resolving here gives each file one name,
 //! and each refusal its true cause.
 
-use std::rc::Rc;
+pub(super) mod missing;
 
-use unicode_normalization::UnicodeNormalization;
+use std::rc::Rc;
 
 use crate::refusal::{PathProblem, Refusal};
 use crate::text::clip;
 use crate::wasi::filesystem::types::{Descriptor, ErrorCode};
 use crate::workspace::fs::place::{open_folder_in, status_in};
-use crate::workspace::{Kind, Place, Status, Workspace, list};
+use crate::workspace::{Kind, Place, Status, Workspace};
 
 const MOST_LINKS: usize = 40;
 const MOST_PATH_BYTES: usize = 4096;
@@ -29,12 +29,12 @@ pub struct Resolved {
 
 impl Resolved {
     /// The status of a regular file, or the reason why it is not one.
-    pub fn file(&self) -> Result<Status, Refusal> {
+    pub fn file(&self, workspace: &Workspace) -> Result<Status, Refusal> {
         match self.status {
             Some(status) if status.kind == Kind::File => Ok(status),
             Some(status) if status.kind == Kind::Folder => Err(self.refuse(PathProblem::IsFolder)),
             Some(_) => Err(self.refuse(PathProblem::Special)),
-            None => Err(self.missing()),
+            None => Err(self.missing(workspace)),
         }
     }
 
@@ -42,24 +42,21 @@ impl Resolved {
         self.place.refuse(problem)
     }
 
-    /// Suggests names that differ from the first missing one only in case, Unicode form or kind of space.
-    pub fn missing(&self) -> Refusal {
-        let fold =
-            |name: &str| name.nfd().flat_map(char::to_lowercase).filter(|c| !c.is_whitespace()).collect::<String>();
-        let mut missing = self.place.clone();
-        while !missing.path.is_empty() && missing.parent().status() == Ok(None) {
-            missing = missing.parent();
-        }
-        let (folder, wanted) = (missing.parent(), fold(missing.name()));
-        let names = list(&folder).map(|(entries, _)| entries).unwrap_or_default().into_iter().map(|(name, _)| name);
-        let near = names.filter(|name| name != missing.name() && fold(name) == wanted).take(3);
-        self.refuse(PathProblem::Missing { near: near.map(|name| folder.join(&name).shown()).collect() })
+    fn missing(&self, workspace: &Workspace) -> Refusal {
+        self.refuse(PathProblem::Missing { near: missing::suggestions(workspace, &self.place), is_to_change: false })
     }
 }
 
 impl Workspace {
     pub fn resolve(&self, given: &str) -> Result<Resolved, Refusal> {
         self.resolve_with(given, true, &|_| false)
+    }
+
+    /// Resolves a path at which something must be.
+    pub fn existing(&self, given: &str) -> Result<(Resolved, Kind), Refusal> {
+        let found = self.resolve(given)?;
+        let kind = found.status.ok_or_else(|| found.missing(self))?.kind;
+        Ok((found, kind))
     }
 
     /// `is_gone` names absolute paths to treat as missing, whatever is on the disk.
@@ -120,14 +117,15 @@ impl Workspace {
                 in_git |= is_git(&part);
                 let target = match place.read_link() {
                     _ if links > MOST_LINKS => return Err(refuse(PathProblem::LinkLoop)),
-                    Ok(target) if !target.starts_with('/') => target,
-                    Ok(_) | Err(ErrorCode::NotPermitted) => {
+                    Ok(target) => target,
+                    // Standard WASI does not give an absolute target.
+                    Err(ErrorCode::NotPermitted) => {
                         return Err(place.refuse(PathProblem::AbsoluteLink));
                     }
                     Err(error) => return Err(place.failed(error)),
                 };
                 parts.extend(target.rsplit('/').map(String::from));
-                current.truncate(current.rfind('/').unwrap_or(0));
+                current.truncate(current.rfind('/').filter(|_| !target.starts_with('/')).unwrap_or(0));
                 status = Some(FOLDER);
             }
         }

@@ -217,6 +217,20 @@ pub fn child(folder: &str, name: &str) -> String {
     [folder, if folder.is_empty() || name.is_empty() { "" } else { "/" }, name].concat()
 }
 
+/// Visits the unignored entries under a folder, in order, until the visitor says to stop.
+pub fn all(workspace: &Workspace, folder: &Place, visit: &mut dyn FnMut(&Entry) -> Next) {
+    let (mut walk, first) = workspace.walk(folder.clone(), Kind::Folder, true);
+    let (mut pieces, mut stopped) = (vec![first], false);
+    while let Some(piece) = pieces.pop().filter(|_| !stopped) {
+        let (_, rest) = walk.step(piece, &mut |entry| {
+            let next = visit(entry);
+            stopped = matches!(next, Next::Stop);
+            next
+        });
+        pieces.extend(rest.into_iter().rev());
+    }
+}
+
 /// A folder's entries, sorted, and the number of those that could not be read.
 pub fn list(folder: &Place) -> Result<(Entries, u64), ErrorCode> {
     list_in(&folder.open_folder()?)

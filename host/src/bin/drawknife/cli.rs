@@ -97,7 +97,7 @@ pub struct Grants {
 
 impl Grants {
     /// Opens the tools, unless that would grant far more than anyone asked for.
-    pub fn open(&self, jobs: bool) -> Result<Tools> {
+    pub fn open(&self, conversation: bool) -> Result<Tools> {
         if self.options.workspaces.is_empty() {
             // MCP clients often start their servers in one of these two.
             let current = env::current_dir().map_err(|error| format!("cannot use the current folder: {error}"))?;
@@ -108,7 +108,7 @@ impl Grants {
             }
         }
         let mut options = self.options();
-        options.jobs = jobs;
+        (options.conversation, options.jobs) = (conversation, conversation);
         Ok(Tools::open(options)?)
     }
 

@@ -1,32 +1,11 @@
 //! The words for something that was looked for and not found, or found too often.
 
-use crate::protocol::{Names, Role};
+use crate::protocol::Names;
 use crate::text::difference::Difference;
 use crate::text::hunks::{Misplaced, Problem};
 use crate::text::matching::{MOST_COUNTED, Several};
 use crate::text::nearest::Miss;
 use crate::text::plural;
-
-pub fn missing_file(path: &str, near: &[String], names: &Names) -> String {
-    let spelled = |name: &String| {
-        // Such names can look just like the one that was given.
-        let odd: Vec<_> =
-            name.chars().filter(|&c| !c.is_ascii() && !path.contains(c)).take(4).map(code_point).collect();
-        if odd.is_empty() { name.clone() } else { format!("{name} (with {})", odd.join(" ")) }
-    };
-    let advice = match names.tool.role {
-        Role::Change if names.tool.key != "editor" => names.first(&["; use <write> to create it", "; check the path"]),
-        _ => names.first(&["; look for it with <find>", "; look for it with <ls>", "; check the path"]),
-    };
-    if near.is_empty() {
-        return format!("{path} does not exist{advice}");
-    }
-    format!(
-        "{path} does not exist; did you mean {}? If not{}",
-        near.iter().map(spelled).collect::<Vec<_>>().join(" or "),
-        advice.replacen(';', ",", 1)
-    )
-}
 
 pub fn absent(path: &str, miss: &Miss, names: &Names) -> String {
     let old_text = names.first(&["<old_text>"]);
@@ -49,10 +28,9 @@ pub fn hunk(path: &str, Misplaced { hunk, quote, problem }: &Misplaced, names: &
         Problem::NoAnchor(_) if quote.starts_with('-') && quote.contains(" @@") => {
             ("has line numbers, which this format lacks; use a bare @@".into(), String::new())
         }
-        Problem::NoAnchor(miss) => (
-            format!("has an @@ anchor that is not a whole line of the file; {advice}"),
-            nearest(miss, "the anchor", names),
-        ),
+        Problem::NoAnchor(miss) => {
+            (format!("has an @@ anchor that is not a line of the file; {advice}"), nearest(miss, "the anchor", names))
+        }
         Problem::Absent(miss) => (format!("has no match; {advice}"), nearest(miss, "the hunk", names)),
         Problem::Elsewhere(several) => (
             format!(
@@ -67,7 +45,7 @@ pub fn hunk(path: &str, Misplaced { hunk, quote, problem }: &Misplaced, names: &
             String::new(),
         ),
     };
-    format!("[nothing was changed: hunk {hunk} of {path}, at \"{quote}\", {what}]{more}")
+    format!("[hunk {hunk} of {path}, at \"{quote}\", {what}]{more}")
 }
 
 fn times(several: &Several) -> String {
@@ -95,7 +73,7 @@ fn nearest(miss: &Miss, subject: &str, names: &Names) -> String {
     let (first, last) = (numbers().min().unwrap_or(1), numbers().max().unwrap_or(1));
     for (number, line) in &miss.lines {
         text.push('\n');
-        names.dialect.numbering.label(*number as u64, first, last, &mut text);
+        names.numbering.label(*number as u64, first, last, &mut text);
         text.push_str(line);
     }
     text
@@ -138,6 +116,6 @@ fn character(c: Option<char>) -> String {
     }
 }
 
-fn code_point(c: char) -> String {
+pub fn code_point(c: char) -> String {
     format!("U+{:04X}", u32::from(c))
 }

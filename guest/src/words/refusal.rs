@@ -1,48 +1,63 @@
 //! Refusals in the dialect's words: the cause, then what to do next.
 
-use super::{PathProblem, Refusal, miss};
-use crate::protocol::{BadArgument, NOTE_BYTES, Names, Role};
+use super::miss;
+use crate::protocol::{Names, Run};
+use crate::refusal::{BadArgument, PathProblem, Refusal};
 use crate::text::image::{self, Flaw};
-use crate::text::{Unfit, plural};
+use crate::text::{lines, plural};
+use crate::view::{MOST_LINES, NOTE_BYTES};
 use crate::wasi::filesystem::types::ErrorCode;
 use crate::workspace::{BLOCKED, BUSY};
 
-impl Refusal {
-    pub fn words(&self, names: &Names, budget: usize) -> String {
-        match self {
-            Refusal::Argument(problem) => format!("[{}]", argument(problem)),
-            Refusal::Rule(template) => format!("[{}]", names.describe(template)),
-            Refusal::BadPattern { is_glob: true, why } => {
-                format!("[the glob is not valid: {why}; correct it, or escape the character with \\]")
-            }
-            Refusal::BadPattern { why, .. } => {
-                let literal = names.first(&[", or set <literal>=true to search for it as plain text"]);
-                format!(
-                    "[the pattern is not a valid regular expression; escape what is meant literally with \
-                     \\{literal}]\n{why}"
-                )
-            }
-            Refusal::UnknownFileType(name) => {
-                format!("[there is no file type {name}{}]", names.first(&["; use <glob> instead"]))
-            }
-            Refusal::TooMuch { what, most } => {
-                format!("[one call can hold at most {most} {what}; split it into several]")
-            }
-            Refusal::ReadOnly => "[the workspace is read-only; only its operator can change that]".into(),
-            Refusal::Path { path, problem } => about_path(path, problem, names),
-            Refusal::Patch(bad) => {
-                format!(
-                    "[line {} of the patch is not valid; the format needs {}. The line is:]\n{}",
-                    bad.line, bad.expected, bad.found
-                )
-            }
-            Refusal::Edits { failures, total } => edits(failures, *total, names, budget),
-            Refusal::NotUndone { cause, unrestored } => format!(
-                "[the save failed and could not be taken back for {}; check what is there now]\n{}",
-                unrestored.join(", "),
-                cause.words(names, budget)
-            ),
+pub fn refusal(refusal: &Refusal, names: &Names, budget: usize) -> String {
+    let speaks_for_itself = matches!(refusal, Refusal::Edits { .. } | Refusal::NotUndone { .. } | Refusal::NoChange);
+    let lead =
+        if matches!(names.tool.run, Run::Batch(_)) && !speaks_for_itself { "[nothing was changed]\n" } else { "" };
+    lead.to_owned() + &cause(refusal, names, budget)
+}
+
+fn cause(refusal: &Refusal, names: &Names, budget: usize) -> String {
+    match refusal {
+        Refusal::Argument(problem) => format!("[{}]", argument(problem)),
+        Refusal::Rule(template) => format!("[{}]", names.describe(template)),
+        Refusal::BadPattern { is_glob: true, why } => {
+            format!("[the glob is not valid: {why}; correct it, or escape the character with \\]")
         }
+        Refusal::BadPattern { why, .. } => {
+            let literal = names.first(&[", or set <literal>=true to search for it as plain text"]);
+            format!(
+                "[the pattern is not a valid regular expression; escape what is meant literally with \
+                     \\{literal}]\n{why}"
+            )
+        }
+        Refusal::UnknownFileType(name) => {
+            format!("[there is no file type {name}{}]", names.first(&["; use <glob> instead"]))
+        }
+        Refusal::TooMuch { what, most } => {
+            format!("[one call can hold at most {most} {what}; split it into several]")
+        }
+        Refusal::UnknownEncoding(label) => {
+            format!(
+                "[there is no encoding {label}; use a WHATWG label, such as windows-1252, gbk, shift_jis or utf-16le]"
+            )
+        }
+        Refusal::NoChange => "[nothing was changed: the result would be the same as what is there, byte for byte; \
+                                  if that is not what you meant, check the new text]"
+            .into(),
+        Refusal::ReadOnly => "[the workspace is read-only; only its operator can change that]".into(),
+        Refusal::Path { path, problem } => about_path(path, problem, names),
+        Refusal::Patch(bad) => {
+            format!(
+                "[line {} of the patch is not valid; the format needs {}. The line is:]\n{}",
+                bad.line, bad.expected, bad.found
+            )
+        }
+        Refusal::Edits { failures, total } => edits(failures, *total, names, budget),
+        Refusal::NotUndone { cause: why, unrestored } => format!(
+            "[the save failed and could not be taken back for {}; check what is there now]\n{}",
+            unrestored.join(", "),
+            cause(why, names, budget)
+        ),
     }
 }
 
@@ -54,9 +69,10 @@ fn edits(failures: &[(usize, Refusal)], total: usize, names: &Names, budget: usi
         plural(total, "edit")
     );
     for (index, (number, refusal)) in failures.iter().enumerate() {
-        let explained = format!("\nedit {number}: {}", refusal.words(names, budget));
+        let explained = format!("\nedit {number}: {}", cause(refusal, names, budget));
         let room_for_others = (failures.len() - index) * ", edit 10000".len();
-        if index > 0 && text.len() + explained.len() + room_for_others + NOTE_BYTES / 4 > budget {
+        let is_long = text.len() + explained.len() + room_for_others + NOTE_BYTES / 4 > budget;
+        if index > 0 && (is_long || lines::count(text.as_bytes()) + lines::count(explained.as_bytes()) > MOST_LINES) {
             let others: Vec<_> = failures[index..].iter().map(|(number, _)| format!("edit {number}")).collect();
             return format!("{text}\n[also failing: {}]", others.join(", "));
         }
@@ -112,16 +128,16 @@ fn about_path(path: &str, problem: &PathProblem, names: &Names) -> String {
         }
         PathProblem::AbsoluteLink => {
             format!(
-                "{path} is an absolute link, which could lead outside the workspace and is not followed; use \
+                "{path} is an absolute link, which this runtime does not let the tools follow; use \
                  its target's own path"
             )
         }
         PathProblem::LinkLoop => format!("{path} leads through a loop of links; use the path of a real file"),
-        PathProblem::Missing { near } => miss::missing_file(path, near, names),
+        PathProblem::Missing { near, is_to_change } => missing_file(path, near, *is_to_change, names),
         PathProblem::IsFolder => format!("{path} is a folder; name a file{}", advise(&[", or use <ls> to list it"])),
         PathProblem::NotFolder => format!("{path} is not a folder; check the path"),
         PathProblem::Special => format!("{path} is not a regular file but a FIFO, a device or a socket{use_shell}"),
-        PathProblem::System(error) => format!("{path}: {}", system(*error, names.tool.role == Role::Change)),
+        PathProblem::System(error) => format!("{path}: {}", system(*error, names.tool.changes_files())),
 
         PathProblem::Binary => format!("{path} is a binary file and cannot be shown as text{use_shell}"),
         PathProblem::Image(Flaw::TooManyPixels { width, height }) => {
@@ -170,11 +186,31 @@ fn about_path(path: &str, problem: &PathProblem, names: &Names) -> String {
         PathProblem::ResultTooLarge { cap } => {
             format!("{path} would be over the limit of {cap} bytes; make it smaller or split it")
         }
-        PathProblem::Unfit(Unfit::Utf16) => format!("{path} is UTF-16, and only UTF-8 can be edited; convert it first"),
-        PathProblem::Unfit(Unfit::Nul { line }) => format!("{path} is binary: it has a NUL at line {line}{use_shell}"),
-        PathProblem::Unfit(Unfit::NotUtf8 { line }) => {
-            format!("{path} is not valid UTF-8 at line {line}, so an edit could damage it; convert it first")
+        PathProblem::HasNul { line } => format!("{path} is binary: it has a NUL at line {line}{use_shell}"),
+        PathProblem::Undecodable { line, encoding } => format!(
+            "{path} is not valid {encoding}{}, so a change could damage it; {}",
+            line.map(|line| format!(" at line {line}")).unwrap_or_default(),
+            advise(&["give its <encoding>, such as windows-1252, gbk or shift_jis", "convert it to UTF-8 first"])
+        ),
+        PathProblem::Unencodable { character, encoding } => format!(
+            "{path} is in {encoding}, which cannot hold {} (U+{:04X}); use another character, or an escape",
+            character.escape_debug(),
+            u32::from(*character)
+        ),
+        PathProblem::Inexact { encoding } => {
+            format!(
+                "in {encoding}, this change would alter other text of {path}; replace whole lines, or convert the file first"
+            )
         }
+        PathProblem::Secrets => format!(
+            "{path} holds secrets, which show as [hidden], and this would lose or expose them; {}leave their lines as they are. \
+             Only the user can change those, or start drawknife with --show-secrets",
+            advise(&["use <edit> for the rest, and "])
+        ),
+        PathProblem::Placeholder(line) => format!(
+            "{path} was not overwritten: it would lose most of its lines, and \"{line}\" does not bring them back; {}",
+            advise(&["use <edit> for the part that changes, or send the whole file", "send the whole file"])
+        ),
         PathProblem::Unread => format!("{path} exists and has not been read, so it was not overwritten{read_again}"),
         PathProblem::ChangedSinceRead => {
             format!("{path} has changed since you last saw it, so it was not overwritten{read_again}")
@@ -183,8 +219,8 @@ fn about_path(path: &str, problem: &PathProblem, names: &Names) -> String {
             format!("another program changed {path} during this call, so nothing was saved{read_again}")
         }
         PathProblem::Lossy => format!(
-            "{path} is not valid UTF-8, and the new content holds U+FFFD where bytes would be lost; convert the \
-             file first, or write the real characters"
+            "{path} has bytes that could not be decoded, and the new content holds U+FFFD where they would be lost; \
+             read it in its own encoding, or write the real characters"
         ),
 
         PathProblem::Absent(found) => return miss::absent(path, found, names),
@@ -226,6 +262,27 @@ fn about_path(path: &str, problem: &PathProblem, names: &Names) -> String {
         }
     };
     format!("[{sentence}]")
+}
+
+fn missing_file(path: &str, near: &[String], is_to_change: bool, names: &Names) -> String {
+    let spelled = |name: &String| {
+        // Such names can look just like the one that was given.
+        let odd: Vec<_> =
+            name.chars().filter(|&c| !c.is_ascii() && !path.contains(c)).take(4).map(miss::code_point).collect();
+        if odd.is_empty() { name.clone() } else { format!("{name} (with {})", odd.join(" ")) }
+    };
+    let advice = match is_to_change {
+        true => names.first(&["; use <write> to create it", "; check the path"]),
+        false => names.first(&["; look for it with <find>", "; look for it with <ls>", "; check the path"]),
+    };
+    if near.is_empty() {
+        return format!("{path} does not exist{advice}");
+    }
+    format!(
+        "{path} does not exist; did you mean {}? If not{}",
+        near.iter().map(spelled).collect::<Vec<_>>().join(" or "),
+        advice.replacen(';', ",", 1)
+    )
 }
 
 fn system(error: ErrorCode, is_changing: bool) -> String {

@@ -1,10 +1,5 @@
 //! Every way a call can be refused, with the offending values. `words` has what the model is told.
 
-mod miss;
-mod words;
-
-use crate::protocol::BadArgument;
-use crate::text::Unfit;
 use crate::text::hunks::Misplaced;
 use crate::text::image::Flaw;
 use crate::text::matching::Several;
@@ -25,7 +20,9 @@ pub enum Refusal {
         what: &'static str,
         most: usize,
     },
+    UnknownEncoding(String),
     ReadOnly,
+    NoChange,
     /// Something about one file or folder. `path` is as replies show it.
     Path {
         path: String,
@@ -54,6 +51,7 @@ pub enum PathProblem {
     LinkLoop,
     Missing {
         near: Vec<String>,
+        is_to_change: bool,
     },
     IsFolder,
     NotFolder,
@@ -83,11 +81,28 @@ pub enum PathProblem {
     ResultTooLarge {
         cap: usize,
     },
-    Unfit(Unfit),
+    HasNul {
+        line: usize,
+    },
+    Undecodable {
+        line: Option<usize>,
+        encoding: &'static str,
+    },
     Unread,
     ChangedSinceRead,
     ChangedMeanwhile,
     Lossy,
+    Unencodable {
+        character: char,
+        encoding: &'static str,
+    },
+    /// The change could not be made without touching other bytes.
+    Inexact {
+        encoding: &'static str,
+    },
+    Secrets,
+    /// The line that stands for what was left out.
+    Placeholder(String),
 
     // Finding the place in it.
     Absent(Box<Miss>),
@@ -115,7 +130,34 @@ pub enum PathProblem {
     },
 }
 
+#[derive(Debug)]
+pub enum BadArgument {
+    NotJson(String),
+    LoneSurrogate,
+    NotAnObject,
+    Unknown {
+        name: String,
+        known: Vec<&'static str>,
+    },
+    Missing(&'static str),
+    Conflict(&'static str),
+    WrongType {
+        name: &'static str,
+        expected: String,
+    },
+    /// The list's bad items, numbered from 1.
+    InList {
+        list: &'static str,
+        problems: Vec<(usize, BadArgument)>,
+    },
+}
+
 impl Refusal {
+    /// Whether a batch must stop at it, and not go on to try its other edits.
+    pub fn ends_the_call(&self) -> bool {
+        matches!(self, Refusal::TooMuch { .. })
+    }
+
     pub fn about(path: &str, problem: PathProblem) -> Refusal {
         Refusal::Path { path: path.to_owned(), problem }
     }

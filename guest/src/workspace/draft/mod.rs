@@ -1,0 +1,199 @@
+//! A change to one or more files, worked out in memory. Nothing happens on the disk until it is committed.
+
+mod names;
+mod text;
+
+use std::collections::BTreeMap;
+
+use super::commit::{ChangeSet, FileChange, Leases, Original};
+use super::open::stamps::Knowledge;
+use super::paths::{Resolved, missing};
+use super::{Kind, Place, Stamp, Workspace};
+use crate::note::Note;
+use crate::refusal::{PathProblem, Refusal};
+use crate::text::common_prefix;
+
+/// The most that one draft holds, unless the edit cap is set higher.
+const MOST_BYTES: usize = 200_000_000;
+/// Later missing paths get no suggestions, each of which costs a walk.
+const MOST_SUGGESTED_FOR: usize = 3;
+
+pub struct Draft<'w> {
+    workspace: &'w mut Workspace,
+    changes: ChangeSet,
+    /// One for each of the change set's files.
+    states: Vec<State>,
+    by_identity: BTreeMap<u128, usize>,
+    held_bytes: usize,
+    missing_paths: usize,
+    /// For the reply, once the change has landed.
+    notes: Vec<Note>,
+    /// How many replaced matches lay inside longer words.
+    pub inside_words: u64,
+}
+
+struct State {
+    knowledge: Knowledge,
+    /// It has been found to be UTF-8 text.
+    is_utf8: bool,
+}
+
+impl<'w> Draft<'w> {
+    /// Locks the files that the draft will change.
+    pub fn begin<'a>(
+        workspace: &'w mut Workspace,
+        paths: impl IntoIterator<Item = &'a str>,
+    ) -> Result<Draft<'w>, Refusal> {
+        if workspace.read_only {
+            return Err(Refusal::ReadOnly);
+        }
+        let changes = ChangeSet::new(Leases::new(workspace.imports.staging));
+        let (states, by_identity, notes) = Default::default();
+        let mut draft =
+            Draft { workspace, changes, states, by_identity, held_bytes: 0, missing_paths: 0, notes, inside_words: 0 };
+        let paths: std::collections::BTreeSet<_> = paths.into_iter().collect();
+        let files = paths.into_iter().filter_map(|path| {
+            let found = draft.resolve(path, true).ok()?;
+            Some((found.place, found.status.filter(|status| status.kind == Kind::File)?.links))
+        });
+        let files: Vec<_> = files.collect();
+        draft.changes.leases.take_in_order(files.into_iter())?;
+        Ok(draft)
+    }
+
+    /// Long work calls this often.
+    pub fn keep_alive(&mut self) -> Result<(), Refusal> {
+        self.changes.leases.keep_alive();
+        Ok(())
+    }
+
+    pub fn max_file_bytes(&self) -> usize {
+        self.workspace.max_file_bytes
+    }
+
+    /// Each path that the draft has met, what it will hold, and whether that was not there before.
+    pub fn touched(&self) -> impl Iterator<Item = (&Place, Option<&[u8]>, bool)> {
+        self.changes.names.values().map(|(place, index)| {
+            let file = index.map(|index| &self.changes.files[index]);
+            let is_new =
+                file.is_some_and(|file| file.original.as_ref().is_none_or(|original| original.place != *place));
+            (place, file.map(FileChange::bytes), is_new)
+        })
+    }
+
+    pub fn commit(mut self) -> Result<(), Refusal> {
+        for file in &mut self.changes.files {
+            let original =
+                file.original.as_ref().filter(|original| original.is_whole()).map(|original| &original.bytes);
+            file.content.take_if(|new| {
+                original.is_some_and(|old| old.len() == new.len() && common_prefix(old, new) == old.len())
+            });
+        }
+        if self.changes.moves.is_empty() && self.changes.files.iter().all(|file| file.content.is_none()) {
+            return Err(Refusal::NoChange);
+        }
+        let stamp = |index: usize| match (&self.changes.files[index], self.states[index].knowledge) {
+            // An edit does not show the model a change that it has missed.
+            (_, Knowledge::Outdated) => Stamp::Outdated,
+            (FileChange { original: Some(original), content: None }, _) => original.stamp(),
+            (file, _) => Stamp::of(file.bytes()),
+        };
+        let stamps: Vec<_> =
+            self.changes.names.values().map(|(place, file)| (place.clone(), file.map(stamp))).collect();
+        self.workspace.commit(self.changes)?;
+        for (place, stamp) in stamps {
+            match stamp {
+                Some(stamp) => self.workspace.stamps.note(&place, stamp),
+                None => self.workspace.stamps.forget(&place),
+            }
+        }
+        self.notes.extend((self.inside_words > 0).then_some(Note::InsideWords(self.inside_words)));
+        self.notes.into_iter().for_each(|note| self.workspace.note(note));
+        Ok(())
+    }
+
+    fn resolve(&self, path: &str, follow_last: bool) -> Result<Resolved, Refusal> {
+        let found = self.workspace.resolve_with(path, follow_last, &|path| self.changes.names.contains_key(path))?;
+        if found.in_git { Err(found.refuse(PathProblem::InGit)) } else { Ok(found) }
+    }
+
+    /// The draft's file of that name, which must exist.
+    fn existing(&mut self, found: &Resolved) -> Result<usize, Refusal> {
+        self.load(found)?.ok_or_else(|| {
+            self.missing_paths += 1;
+            let near = if self.missing_paths > MOST_SUGGESTED_FOR {
+                Vec::new()
+            } else {
+                missing::suggestions(self.workspace, &found.place)
+            };
+            found.refuse(PathProblem::Missing { near, is_to_change: true })
+        })
+    }
+
+    /// The draft's file of that name, loaded under its lock if it is new to the draft.
+    fn load(&mut self, found: &Resolved) -> Result<Option<usize>, Refusal> {
+        let place = &found.place;
+        self.keep_alive()?;
+        if let Some(&(_, index)) = self.changes.names.get(&place.absolute()) {
+            return Ok(index);
+        }
+        if found.status.is_none() {
+            return Ok(None);
+        }
+        found.file(self.workspace)?;
+        let failed = |error| place.failed(error);
+        self.changes.leases.take(place).map_err(failed)?;
+        let identity = place.identity().map_err(failed)?;
+        if let Some(&index) = self.by_identity.get(&identity) {
+            // Each name of a file has a stamp of its own, and the commit would renew them all.
+            if let Some(original) = &self.changes.files[index].original
+                && self.states[index].knowledge != Knowledge::Outdated
+                && let known @ (Knowledge::Outdated | Knowledge::Current) =
+                    self.workspace.stamps.knowledge(place, || original.stamp())
+            {
+                self.states[index].knowledge = known;
+            }
+            self.name(place, Some(index));
+            return Ok(Some(index));
+        }
+
+        let original = Original::load(place, identity, self.workspace.max_file_bytes, &mut self.changes.leases)?;
+        self.hold(original.bytes.len())?;
+        let knowledge = self.workspace.stamps.knowledge(place, || original.stamp());
+        let index = self.add(Some(original), knowledge);
+        self.by_identity.insert(identity, index);
+        self.name(place, Some(index));
+        Ok(Some(index))
+    }
+
+    fn add(&mut self, original: Option<Original>, knowledge: Knowledge) -> usize {
+        self.changes.files.push(FileChange { original, content: None });
+        self.states.push(State { knowledge, is_utf8: false });
+        self.states.len() - 1
+    }
+
+    fn name(&mut self, place: &Place, file: Option<usize>) {
+        self.changes.names.insert(place.absolute(), (place.clone(), file));
+    }
+
+    fn store(&mut self, index: usize, place: &str, content: Vec<u8>) -> Result<(), Refusal> {
+        let cap = self.workspace.max_file_bytes;
+        if content.len() > cap {
+            return Err(Refusal::about(place, PathProblem::ResultTooLarge { cap }));
+        }
+        self.held_bytes -= self.changes.files[index].content.as_ref().map_or(0, Vec::len);
+        let held = self.hold(content.len());
+        self.changes.files[index].content = Some(content);
+        held
+    }
+
+    fn hold(&mut self, bytes: usize) -> Result<(), Refusal> {
+        let most = MOST_BYTES.max(2 * self.workspace.max_file_bytes);
+        self.held_bytes = self.held_bytes.saturating_add(bytes);
+        if self.held_bytes > most {
+            Err(Refusal::TooMuch { what: "bytes of old and new content", most })
+        } else {
+            Ok(())
+        }
+    }
+}
