@@ -76,8 +76,8 @@ impl Guard {
         if *bash == Bash::Unconfined {
             return Ok(Permit { command, folder: folder.into(), environment, withheld, confined: None });
         }
+        let words = Words::of(&command);
         if *bash != Bash::Strict {
-            let words = Words::of(&command);
             stores::make(&words);
             let projects = self.projects.get_or_init(|| {
                 let projects = Words::of_projects(workspaces);
@@ -90,7 +90,7 @@ impl Guard {
             }
         }
         let setup = self.setup(programs)?;
-        setup.redirect(&mut environment);
+        setup.redirect(&mut environment, &words);
         let watch = self.repositories.watch(workspaces, folder, &command, &setup.policy.writable);
         Ok(Permit { command, folder: folder.into(), environment, withheld, confined: Some((setup, watch)) })
     }

@@ -9,6 +9,7 @@ use super::cache;
 use super::env::Variables;
 use super::notes::Unconfinable;
 use super::policy::Policy;
+use super::stores::Words;
 use super::system::Restrictions;
 use crate::{Bash, Options};
 
@@ -51,7 +52,7 @@ impl Setup {
     }
 
     /// Points tools at folders that they may write in.
-    pub fn redirect(&self, variables: &mut Variables) {
+    pub fn redirect(&self, variables: &mut Variables, command: &Words) {
         let Some(cache) = &self.cache else { return };
         // On macOS the variable would lead some tools away from their stores in `~/Library/Caches`.
         if !self.with_stores || cfg!(not(target_os = "macos")) {
@@ -61,6 +62,10 @@ impl Setup {
             // npm reads its variables in any case.
             variables.retain(|name, _| !name.eq_ignore_ascii_case("npm_config_cache"));
             variables.insert("npm_config_cache".into(), cache.join("npm").into());
+        }
+        // uvx must write beside the user's installed tools, which are on `PATH`.
+        if command.have("uvx,uv tool run") {
+            variables.insert("UV_TOOL_DIR".into(), cache.join("uv-tools").into());
         }
         let temporary = std::env::temp_dir();
         if self.restrictions.obstacles().iter().any(|path| path.starts_with(&temporary)) {

@@ -54,7 +54,8 @@ impl Words {
         Words::of(&names.map(|entry| entry.file_name().to_string_lossy().into_owned() + " ").collect::<String>())
     }
 
-    fn have(&self, signs: &str) -> bool {
+    /// Whether one of the `signs`, which commas part, is among them.
+    pub fn have(&self, signs: &str) -> bool {
         signs.split(',').any(|sign| self.0.contains(&format!(" {sign} ")))
     }
 }

@@ -88,9 +88,10 @@ fn the_users_cache_is_visible_and_other_tools_can_still_cache() {
 }
 
 #[test]
-fn pnpm_is_told_its_usual_store_unless_the_user_chose_one() {
+fn pnpm_and_uvx_are_pointed_away_from_folders_of_programs() {
     let scratch = Scratch::new(json!({}));
     let mut mcp = Mcp::connect(&mut at_home(&scratch, &[]));
+    ok(run(&mut mcp, ": uvx; mkdir -p $UV_TOOL_DIR"));
     has(ok(run(&mut mcp, "echo pnpm $npm_config_store_dir")), "/home/.local/share/pnpm/store");
     scratch.lay(&json!({"../home/.npmrc": "store-dir=/elsewhere\n"}));
     assert_eq!(ok(run(&mut mcp, "echo pnpm $npm_config_store_dir")), "pnpm");
