@@ -7,7 +7,7 @@ use drawknife_tests::binary;
 use regex::Regex;
 
 /// Settings of the WIT that a host works out for itself, and so are nobody's option.
-const WORKED_OUT: &[&str] = &["aliases", "conversation"];
+const WORKED_OUT: &[&str] = &["aliases", "conversation", "hidden", "unhidden"];
 /// Settings of the WIT that the command has no option of that name for.
 const NOT_IN_THE_COMMAND: &[&str] = &["atomic", "home", "shell"];
 /// Settings of the WIT that the npm package has no option of that name for.

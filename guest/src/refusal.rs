@@ -46,7 +46,10 @@ pub enum PathProblem {
     Malformed,
     Outside {
         workspaces: Vec<String>,
+        can_allow_read: bool,
+        shell: Option<&'static str>,
     },
+    Hidden,
     AbsoluteLink,
     LinkLoop,
     Missing {
@@ -71,6 +74,7 @@ pub enum PathProblem {
 
     // Changing it.
     InGit,
+    OnlyToRead,
     EndsInSlash,
     Reserved,
     NoParent,

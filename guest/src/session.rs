@@ -30,12 +30,14 @@ impl Session {
     /// The error says which setting is wrong.
     pub fn new(settings: &Settings, imports: Imports) -> Result<Session, String> {
         let dialect = dialects::named(settings.dialect.as_deref())?;
+        let (mut workspace, tools) = (Workspace::new(settings, imports)?, dialect.offer(settings)?);
+        workspace.shell = tools.iter().find(|tool| matches!(tool.run, Run::Bash(_))).map(|tool| tool.name);
         Ok(Session {
             budget: settings.budget()?,
-            workspace: Workspace::new(settings, imports)?,
+            workspace,
             is_conversation: settings.conversation,
             dialect,
-            tools: dialect.offer(settings)?.into(),
+            tools: tools.into(),
             search: None,
         })
     }

@@ -14,6 +14,9 @@ impl Default for Settings {
             max_file_bytes: None,
             home: None,
             aliases: Vec::new(),
+            allow_read: None,
+            hidden: Vec::new(),
+            unhidden: Vec::new(),
             conversation: false,
             show_secrets: false,
         }

@@ -58,6 +58,8 @@ const esbuild = await import("esbuild");
 
 const types = await generateHostTypes(path.join(repo, "wit"), { ...bindings, worldName: "hosted" });
 save(path.join(here, "src/generated"), Object.entries(types));
+const credentials = fs.readFileSync(path.join(repo, "host/src/confine/credentials.json"), "utf8");
+save(path.join(here, "src/generated"), [["credentials.ts", `export default ${credentials}`]]);
 
 if (process.argv.includes("--check")) {
   tsc("--project", here, "--noEmit");

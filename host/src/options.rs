@@ -39,7 +39,7 @@ pub struct Options {
     /// More folders that a confined command may write in.
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
     pub allow_write: Vec<PathBuf>,
-    /// More folders that may be read. A credential store stays hidden unless it is itself named.
+    /// More folders for the tools to read. A credential store stays hidden unless it is itself named.
     #[arg(long, value_name = "DIR", value_hint = ValueHint::AnyPath)]
     pub allow_read: Vec<PathBuf>,
     /// More paths to hide as the credential stores are. They lie outside the workspaces.

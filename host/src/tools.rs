@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, mpsc};
 use std::thread::{self, JoinHandle};
 
+use crate::confine::{self, Hidden};
 use crate::queue::{Queue, Task};
 use crate::sandbox::{Sandbox, agent};
 use crate::shell::Shell;
@@ -176,6 +177,18 @@ fn sandbox(options: &Options) -> Result<Sandbox, Error> {
         aliases.extend(spellings(given, &real).map(|spelling| (spelling, real.clone())));
         workspaces.push(real);
     }
+    let real = confine::resolved(options, &workspaces.iter().map(PathBuf::from).collect::<Vec<_>>()).map_err(Error)?;
+    let mut allow_read = Vec::new();
+    for (given, path) in options.allow_read.iter().zip(&real.allow_read) {
+        // The innermost grant counts, so one inside a workspace would take the right to write away.
+        if let Some(path) = path.to_str().filter(|_| path.is_dir() && !workspaces.iter().any(|it| path.starts_with(it)))
+        {
+            aliases.extend(spellings(given, path).map(|spelling| (spelling, path.to_owned())));
+            allow_read.push(path.to_owned());
+        }
+    }
+    let Hidden { paths: hidden, except: unhidden } = Hidden::from_file_tools(&real);
+    let names = |paths: Vec<PathBuf>| paths.iter().map(|path| path.to_string_lossy().into_owned()).collect();
     let home = std::env::home_dir().and_then(|home| Some(home.canonicalize().ok()?.to_str()?.to_owned()));
     let shell = match options.jobs {
         _ if options.read_only || options.bash == Bash::Off => agent::Shell::None,
@@ -192,6 +205,9 @@ fn sandbox(options: &Options) -> Result<Sandbox, Error> {
         max_file_bytes: options.max_file_bytes,
         home,
         aliases,
+        allow_read: Some(allow_read),
+        hidden: names(hidden),
+        unhidden: names(unhidden),
         conversation: options.conversation,
         show_secrets: options.show_secrets,
     };

@@ -50,7 +50,10 @@ fn cases() -> Vec<(String, Value)> {
     for file in files {
         for case in serde_json::from_slice::<Vec<Value>>(&std::fs::read(&file).unwrap()).unwrap() {
             assert_keys(&case, &["name", "needs", "files", "flags", "env", "via", "steps", "after"]);
-            assert!(strings(&case["needs"]).all(|need| ["shell", "state", "agent", "disk"].contains(&need)), "{case}");
+            assert!(
+                strings(&case["needs"]).all(|need| ["shell", "state", "agent", "disk", "grants"].contains(&need)),
+                "{case}"
+            );
             cases.push((format!("{}: {}", file.file_stem().unwrap().display(), case["name"].as_str().unwrap()), case));
         }
     }

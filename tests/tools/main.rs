@@ -31,7 +31,7 @@ impl Api {
 
 #[test]
 fn scenarios_pass_over_mcp() {
-    scenario::run_all("the native host", &["shell", "state", "agent", "disk"], |setup| {
+    scenario::run_all("the native host", &["shell", "state", "agent", "disk", "grants"], |setup| {
         let mut mcp = Mcp::connect(Mcp::command(&[], &setup.workspace).args(setup.flags).envs(setup.env));
         move |tool, arguments| mcp.call(tool, arguments)
     });

@@ -113,18 +113,29 @@ fn about_path(path: &str, problem: &PathProblem, names: &Names) -> String {
         PathProblem::Malformed => {
             format!("\"{path}\" is not a path: it is empty, holds a NUL or is over 4096 bytes; give a file's path")
         }
-        PathProblem::Outside { workspaces } if workspaces.is_empty() => {
+        PathProblem::Outside { workspaces, .. } if workspaces.is_empty() => {
             format!(
                 "{path} is outside the sandbox, which has no folder; its operator must grant one (in wasmtime, \
                  with --dir)"
             )
         }
-        PathProblem::Outside { workspaces } => {
+        PathProblem::Outside { workspaces, can_allow_read, shell } => {
             let absolute: Vec<_> =
                 workspaces.iter().filter(|path| !path.contains("/$PWD")).map(String::as_str).collect();
             let inside =
                 if absolute.is_empty() { "relative to it".into() } else { format!("inside {}", absolute.join(" or ")) };
-            format!("{path} leads outside the workspace; use a path {inside}")
+            let shell = shell.map(|name| format!("use {name}"));
+            let option = can_allow_read.then(|| "ask the user to start drawknife with --allow-read DIR".to_owned());
+            let ways = shell.into_iter().chain(option).collect::<Vec<_>>().join(" or ");
+            let to_read = if ways.is_empty() { "" } else { ". To read it, " };
+            format!("{path} leads outside the workspace; use a path {inside}{to_read}{ways}")
+        }
+        PathProblem::Hidden => format!(
+            "{path} is hidden, as credentials and undo's history are; if you need a credential, ask the user to name \
+             it with --allow-read"
+        ),
+        PathProblem::OnlyToRead => {
+            format!("{path} may only be read; to change it, ask the user to add its folder with --workspace")
         }
         PathProblem::AbsoluteLink => {
             format!(

@@ -20,6 +20,7 @@ use crate::note::Note;
 use crate::wasi::filesystem::preopens;
 use crate::wasi::filesystem::types::Descriptor;
 use crate::{Imports, Settings};
+use fs::hidden::Hidden;
 use fs::place::Root;
 use open::stamps::{Stamp, Stamps};
 
@@ -31,6 +32,9 @@ pub struct Workspace {
     roots: Vec<Rc<Root>>,
     aliases: Vec<(String, String)>,
     home: Option<String>,
+    can_allow_read: bool,
+    /// The name of the tool on offer that runs commands, which reach further.
+    pub shell: Option<&'static str>,
     read_only: bool,
     atomic: bool,
     imports: Imports,
@@ -53,12 +57,16 @@ impl Workspace {
                 Some("") => String::new(),
                 inner => format!("{}/", inner.unwrap_or(&path)),
             };
-            Rc::new(Root { folder, path, shown })
+            let read_only = settings.allow_read.iter().flatten().any(|folder| *folder == name);
+            let hidden = Hidden::under(&path, &settings.hidden, &settings.unhidden);
+            Rc::new(Root { folder, path, shown, read_only, hidden })
         };
         Ok(Workspace {
             roots: preopens.into_iter().map(root).collect(),
             aliases: settings.aliases.iter().map(|(alias, name)| (normalize(alias), normalize(name))).collect(),
             home: settings.home.clone(),
+            can_allow_read: settings.allow_read.is_some(),
+            shell: None,
             read_only: settings.read_only,
             atomic: settings.atomic,
             imports,

@@ -47,7 +47,7 @@ export class Guest {
 
   #instantiate(): Hosted {
     // The generated type asks for all of WASI's filesystem, but the component imports only what it calls.
-    const provided = imports(this.fs, this.settings.readOnly) as unknown as ImportObject;
+    const provided = imports(this.fs, this.settings) as unknown as ImportObject;
     return instantiate((name) => this.cores[name]!, provided, undefined, { shim });
   }
 }

@@ -1,6 +1,7 @@
 // The object that `open` gives, over any Filesystem.
 import { flag, list, oneOf, optional, record, text, u32 } from "./check.js";
 import type { Filesystem } from "./filesystem.js";
+import type { Settings } from "./generated/interfaces/drawknife-tools-agent.js";
 import { Guest, type Cores } from "./guest.js";
 import { methods } from "./methods.js";
 import { Refusal } from "./refusal.js";
@@ -31,14 +32,19 @@ function toJson(args: unknown): string {
   }
 }
 
-/** `aliases` pairs other spellings of the roots with the roots. */
-export function createTools(cores: Cores, fs: Filesystem, options: Options, aliases: [string, string][] = []): Tools {
+/** What only a disk has: other spellings of its roots, roots that may only be read, and hidden paths. */
+type Layout = Partial<Pick<Settings, "aliases" | "allowRead" | "hidden" | "unhidden">>;
+
+export function createTools(cores: Cores, fs: Filesystem, options: Options, layout: Layout = {}): Tools {
   const { shell, readOnly = false, showSecrets = false, tools = [], ...rest } = checkOptions(options, "options");
   const guest = new Guest(cores, fs, {
     ...rest,
     readOnly,
     tools,
-    aliases,
+    aliases: [],
+    hidden: [],
+    unhidden: [],
+    ...layout,
     shell: shell ? "foreground" : "none",
     atomic: false,
     conversation: true,

@@ -24,6 +24,10 @@ export interface Options {
 export interface DiskOptions extends Options {
   /** The folders that the tools can reach. Relative paths in calls start at the first. */
   workspace: string | readonly string[];
+  /** More folders for the tools to read. A credential store stays hidden unless it is itself named. */
+  allowRead?: readonly string[];
+  /** More paths to hide as the credential stores are. */
+  denyRead?: readonly string[];
 }
 
 /** A file's content: text, which is stored as UTF-8, or bytes. */

@@ -146,7 +146,7 @@ class Pollable {
   constructor(readonly block: () => void) {}
 }
 
-export function imports(fs: Filesystem, readOnly: boolean) {
+export function imports(fs: Filesystem, { readOnly, allowRead = [] }: { readOnly: boolean; allowRead?: string[] }) {
   // workerd's clocks stand still during a call, so time spent asleep is counted here.
   let awake = 0;
   const monotonic = () => (awake = Math.max(awake, performance.now()));
@@ -164,7 +164,8 @@ export function imports(fs: Filesystem, readOnly: boolean) {
     "drawknife:tools/ignore-files": fs.ignoreFiles ?? { read: () => fail("no-entry"), global: () => fail("no-entry") },
     "wasi:filesystem/types": { Descriptor, DirectoryEntryStream },
     "wasi:filesystem/preopens": {
-      getDirectories: () => fs.roots.map((root) => [new Descriptor(fs, readOnly, root), root] as const),
+      getDirectories: () =>
+        fs.roots.map((root) => [new Descriptor(fs, readOnly || allowRead.includes(root), root), root] as const),
     },
     "wasi:clocks/wall-clock": { now: () => datetime(BigInt(Math.floor(fs.now())) * 1_000_000n) },
     "wasi:clocks/monotonic-clock": {

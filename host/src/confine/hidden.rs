@@ -58,6 +58,21 @@ impl Hidden {
         Hidden { paths, except }
     }
 
+    /// The same for the file tools, which reach only the workspaces and `allow_read`.
+    pub fn from_file_tools(options: &Options) -> Hidden {
+        let reaches_home = expand("$HOME").any(|home| is_under(&real(&home), &options.workspaces));
+        if options.allow_read.is_empty() && !reaches_home {
+            // No store is in reach, and finding them would slow each start.
+            return Hidden { paths: Vec::from_iter(history_folder().map(|folder| real(&folder))), except: Vec::new() };
+        }
+        // They run in the host, whose variables this would show.
+        let (mut options, processes) = (options.clone(), PathBuf::from("/proc"));
+        if !options.allow_read.contains(&processes) {
+            options.deny_read.push(processes);
+        }
+        Hidden::find(&options)
+    }
+
     /// The entry of `paths` that hides `path`, if one does.
     pub fn hiding(&self, path: &Path) -> Option<&PathBuf> {
         let deepest = self.paths.iter().filter(|hidden| path.starts_with(hidden)).max()?;

@@ -28,6 +28,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use crate::{Bash, Options, lock};
 use env::Variables;
+pub use hidden::Hidden;
 pub use notes::Unconfinable;
 use setup::Setup;
 use stores::Words;
@@ -134,8 +135,8 @@ impl Permit {
     }
 }
 
-/// The options with canonical paths.
-fn resolved(options: &Options, workspaces: &[PathBuf]) -> Result<Options, String> {
+/// The options with canonical paths. `workspaces` are that already.
+pub fn resolved(options: &Options, workspaces: &[PathBuf]) -> Result<Options, String> {
     let mut options = options.clone();
     options.workspaces = workspaces.to_vec();
     for (paths, purpose) in [

@@ -54,7 +54,8 @@ impl Sandbox {
         let mut wasi = WasiCtx::builder();
         // Otherwise each file operation goes to another thread and back. It must precede the preopens.
         wasi.allow_blocking_current_thread(true);
-        for path in &self.workspaces {
+        let readable = self.settings.allow_read.iter().flatten().map(|path| (path, FsPerms::ReadOnly));
+        for (path, perms) in self.workspaces.iter().map(|path| (path, perms)).chain(readable) {
             wasi.preopened_dir(path, path, perms).map_err(|error| error.context(format!("cannot open {path}")))?;
         }
         let state = State {

@@ -67,6 +67,8 @@ export function optionsOf({ flags = [] }) {
     else if (flag === "--tools") options.tools = rest.shift().split(",");
     else if (flag === "--max-output-bytes") options.maxOutputBytes = Number(rest.shift());
     else if (flag === "--max-file-bytes") options.maxFileBytes = Number(rest.shift());
+    else if (flag === "--allow-read") (options.allowRead ??= []).push(rest.shift());
+    else if (flag === "--deny-read") (options.denyRead ??= []).push(rest.shift());
     else if (flag === "--workspace") (options.workspace ??= []).push(rest.shift());
     else if (flag !== "--bash" || rest.shift() !== "off") throw new Error(`no option stands for ${flag}`);
   }

@@ -114,6 +114,9 @@ impl<'w> Draft<'w> {
 
     fn resolve(&self, path: &str, follow_last: bool) -> Result<Resolved, Refusal> {
         let found = self.workspace.resolve_with(path, follow_last, &|path| self.changes.names.contains_key(path))?;
+        if found.place.root.read_only {
+            return Err(found.refuse(PathProblem::OnlyToRead));
+        }
         if found.in_git { Err(found.refuse(PathProblem::InGit)) } else { Ok(found) }
     }
 

@@ -1,5 +1,6 @@
 //! The WASI calls, on paths that hold no links.
 
+pub(super) mod hidden;
 pub(super) mod place;
 mod reader;
 

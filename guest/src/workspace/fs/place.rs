@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
+use super::hidden::Hidden;
 use crate::refusal::{PathProblem, Refusal};
 use crate::text::printable;
 use crate::wasi::filesystem::types::{
@@ -21,6 +22,9 @@ pub struct Root {
     pub path: String,
     /// What replies put before a path from here: nothing in the first workspace.
     pub shown: String,
+    /// It is no workspace, and is there only to be read.
+    pub read_only: bool,
+    pub hidden: Hidden,
 }
 
 #[derive(Clone)]
@@ -90,6 +94,10 @@ impl Place {
 
     pub fn join(&self, name: &str) -> Place {
         if self.path.is_empty() { self.at(name) } else { self.at(&format!("{}/{name}", self.path)) }
+    }
+
+    pub fn is_hidden(&self) -> bool {
+        self.root.hidden.hides(&self.path)
     }
 
     pub fn refuse(&self, problem: PathProblem) -> Refusal {

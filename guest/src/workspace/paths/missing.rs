@@ -11,7 +11,7 @@ const MOST_VISITED: usize = 100_000;
 
 pub fn suggestions(workspace: &Workspace, place: &Place) -> Vec<String> {
     let near = respelled(place);
-    let near = if near.is_empty() { elsewhere(workspace, place) } else { near };
+    let near = if near.is_empty() && !place.root.read_only { elsewhere(workspace, place) } else { near };
     near.iter().take(MOST_SUGGESTED).map(Place::shown).collect()
 }
 

@@ -67,8 +67,10 @@ impl Workspace {
         is_gone: &dyn Fn(&str) -> bool,
     ) -> Result<Resolved, Refusal> {
         let refuse = |problem| Refusal::Path { path: clip(given, 300), problem };
-        let outside =
-            || refuse(PathProblem::Outside { workspaces: self.roots.iter().map(|root| root.path.clone()).collect() });
+        let outside = || {
+            let workspaces = self.roots.iter().filter(|root| !root.read_only).map(|root| root.path.clone()).collect();
+            refuse(PathProblem::Outside { workspaces, can_allow_read: self.can_allow_read, shell: self.shell })
+        };
         if given.is_empty() || given.contains('\0') || given.len() > MOST_PATH_BYTES {
             return Err(refuse(PathProblem::Malformed));
         }
@@ -130,6 +132,9 @@ impl Workspace {
             }
         }
         let place = self.place(&current).ok_or_else(outside)?;
+        if place.is_hidden() {
+            return Err(refuse(PathProblem::Hidden));
+        }
         in_git |= place.path.split('/').any(is_git);
         Ok(Resolved { place, status, in_git, ends_in_slash })
     }

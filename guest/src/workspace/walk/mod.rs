@@ -181,7 +181,7 @@ impl Step<'_> {
 
     fn entry(&mut self, folder: &Descriptor, name: &str, kind: Kind, rules: &Rules, depth: usize) {
         self.work += 1;
-        if name == ".git" || is_temporary(name) {
+        if name == ".git" || is_temporary(name) || self.root.root.hidden.hides(&self.path) {
             return;
         }
         if rules.ignore(&self.path, kind == Kind::Folder) {
@@ -233,7 +233,9 @@ pub fn all(workspace: &Workspace, folder: &Place, visit: &mut dyn FnMut(&Entry) 
 
 /// A folder's entries, sorted, and the number of those that could not be read.
 pub fn list(folder: &Place) -> Result<(Entries, u64), ErrorCode> {
-    list_in(&folder.open_folder()?)
+    let (mut entries, unreadable) = list_in(&folder.open_folder()?)?;
+    entries.retain(|(name, _)| !folder.join(name).is_hidden());
+    Ok((entries, unreadable))
 }
 
 fn list_in(folder: &Descriptor) -> Result<(Entries, u64), ErrorCode> {

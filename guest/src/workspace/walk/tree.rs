@@ -131,7 +131,9 @@ impl<T: Default> Tree<T> {
         }
         let (place, was) = (self.top.at(path), self.shared.get(path).copied().flatten());
         let (name, parent) = (place.name(), place.parent());
-        let Some(folder) = self.folder(&parent.path).filter(|_| !is_temporary(name)) else { return };
+        let Some(folder) = self.folder(&parent.path).filter(|_| !is_temporary(name) && !place.is_hidden()) else {
+            return;
+        };
         let rules = folder.rules.clone();
         if let Some(old) = folder.remove(name) {
             self.drop_all(path, old, tell);
@@ -160,10 +162,11 @@ impl<T: Default> Tree<T> {
         }
         self.watched.extend(watch.map(|watch| (watch, path.into())));
         let listed = statuses(&descriptor);
-        let Some((entries, unreadable)) = listed else {
+        let Some((mut entries, unreadable)) = listed else {
             self.forget(watch, path);
             return None;
         };
+        entries.retain(|(name, _)| !place.join(name).is_hidden());
         if watch.is_some() {
             self.unwatched.remove(path);
         }
