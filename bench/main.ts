@@ -2,6 +2,7 @@
 import os from "node:os";
 import path from "node:path";
 import { parseArgs } from "node:util";
+import { compareIndex } from "./indexed.js";
 import { compareInterfaces, interfaces } from "./interfaces.js";
 import { comparePeers } from "./peers.js";
 import { compareSizes } from "./scale.js";
@@ -10,6 +11,7 @@ const all = Object.keys(interfaces);
 const usage = `scripts/bench [--only INTERFACES]   every tool and dialect through ${all.join(",")}
 scripts/bench peers [--tree DIR]    beside four other tool sets; --tree searches a copy of DIR
 scripts/bench scale                 time and memory at a usual size and at ten times that
+scripts/bench index                 searches with the index and without, and what it costs
 
   -k WORDS   only the rows whose name holds all of these words
   --once     time each figure once, to check the replies quickly
@@ -28,7 +30,7 @@ function options() {
       options: { k: text, only: text, tree: text, once: flag, needs: flag, help: { ...flag, short: "h" } },
     });
     const [mode, only] = [positionals.join(" "), values.only?.toLowerCase().split(",") ?? all];
-    if (!["", "peers", "scale"].includes(mode)) throw new Error(`There is no benchmark named "${mode}".`);
+    if (!["", "peers", "scale", "index"].includes(mode)) throw new Error(`There is no benchmark named "${mode}".`);
     if (!only.every((name) => all.includes(name))) throw new Error(`--only takes some of ${all.join(",")}.`);
     if ((values.only && mode) || (values.tree && mode !== "peers")) throw new Error("That option is for another benchmark.");
     return { ...values, mode, only };
@@ -57,6 +59,7 @@ if (help) {
   console.log(`${os.cpus()[0]?.model}, ${os.availableParallelism()} cores, ${os.type()} ${os.release()}, Node ${process.version}`);
   if (mode === "peers") await comparePeers(plan, tree && path.resolve(process.env.BENCH_CALLER!, tree));
   else if (mode === "scale") await compareSizes(plan);
+  else if (mode === "index") await compareIndex(plan);
   else await compareInterfaces(plan, only);
   if (!matched) {
     console.error(`No row's name holds all of: ${k}`);

@@ -27,6 +27,10 @@ export async function startLines(command: string[], cwd: string) {
   await next();
   const began = performance.now();
   child.stdin.write("\n");
+  const processorMs = () => {
+    const [user, system] = fs.readFileSync(`/proc/${child.pid}/stat`, "utf8").split(") ")[1]!.split(" ").slice(11, 13);
+    return 10 * (Number(user) + Number(system));
+  };
   return {
     began,
     tell: (line: string) => child.stdin.write(`${line}\n`),
@@ -37,10 +41,9 @@ export async function startLines(command: string[], cwd: string) {
       const { bytes, at } = await reply;
       return { ms: at - sent, answer: JSON.parse(Buffer.concat(bytes).toString()) };
     },
+    processorMs,
     async settle() {
-      // The fields utime and stime.
-      const used = () => fs.readFileSync(`/proc/${child.pid}/stat`, "utf8").split(") ")[1]!.split(" ").slice(11, 13).join();
-      for (let before; before !== (before = used()); ) await setTimeout(300);
+      for (let before; before !== (before = processorMs()); ) await setTimeout(300);
     },
     peakMegabytes: () => Number(/VmHWM:\s*(\d+)/.exec(fs.readFileSync(`/proc/${child.pid}/status`, "utf8"))?.[1]) / 1024,
     close: () => (child.kill(), closed),

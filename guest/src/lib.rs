@@ -26,6 +26,7 @@ pub use bindings::exports::drawknife::tools::agent::{
 pub use bindings::wasi;
 pub use drawknife_text as text;
 pub use imports::{IgnoreFiles, Imports, Staging, Watcher};
+pub use search::Venue;
 pub use session::Session;
 
 /// The imports of every world, and the types of `agent`. A world exports that for itself.

@@ -1,11 +1,13 @@
 //! One conversation: the tools on offer, and the way from a call to its reply.
 
+mod steps;
+
 use std::rc::Rc;
 
 use crate::dialects::{self, Dialect, own};
 use crate::protocol::{self, Args, Call, Format, Kind, Names, Reply, Run, Tool};
 use crate::refusal::Refusal;
-use crate::search::{Piece, Search};
+use crate::search::{Index, Search};
 use crate::text::{clip, lines};
 use crate::view::{self, View};
 use crate::workspace::Workspace;
@@ -24,6 +26,8 @@ pub struct Session {
     tools: Rc<[Tool]>,
     /// The search that a host is driving step by step.
     search: Option<(Search, Names)>,
+    /// Only on the instance that a host sets aside for it.
+    index: Option<Index>,
 }
 
 impl Session {
@@ -39,6 +43,7 @@ impl Session {
             dialect,
             tools: tools.into(),
             search: None,
+            index: None,
         })
     }
 
@@ -54,7 +59,7 @@ impl Session {
         let outcome = self.decode(name, arguments).and_then(|(names, args)| {
             self.reply(&names, self.is_conversation, |call| match names.tool.run {
                 Run::Look(run) | Run::Change(run) | Run::Batch(run) => run(call, args),
-                Run::Search(begin) => begin(call, args).map(|(search, first)| own::found(search.run(first), &names)),
+                Run::Search(begin) => begin(call, args).and_then(|begun| own::search(call, begun)),
                 Run::Bash(_) | Run::Job(_) => Err(WRONG_KIND),
             })
         });
@@ -77,30 +82,6 @@ impl Session {
         self.run(&names, self.budget, |call| {
             if let Run::Job(run) = names.tool.run { run(call, args) } else { Err(WRONG_KIND) }
         })
-    }
-
-    pub fn begin_search(&mut self, name: &str, arguments: &str) -> Result<Vec<u8>, String> {
-        self.search = None;
-        let (names, args) = self.decode(name, arguments)?;
-        let begin =
-            |call: &mut Call| if let Run::Search(run) = names.tool.run { run(call, args) } else { Err(WRONG_KIND) };
-        let (search, first) = self.run(&names, self.budget, begin)?;
-        self.search = Some((search, names));
-        Ok(pack(&first))
-    }
-
-    pub fn scan(&mut self, piece: &[u8]) -> (Vec<u8>, Vec<Vec<u8>>) {
-        let (findings, rest): (_, Vec<Piece>) = self.search.as_mut().expect(NOT_BEGUN).0.scan(unpack(piece));
-        (pack(&findings), rest.iter().map(pack).collect())
-    }
-
-    pub fn add_findings(&mut self, findings: &[u8]) -> bool {
-        self.search.as_mut().expect(NOT_BEGUN).0.add(unpack(findings))
-    }
-
-    pub fn finish_search(&mut self) -> Reply {
-        let (search, names) = self.search.take().expect(NOT_BEGUN);
-        with_notes("", own::found(search.finish(), &names), "", self.budget)
     }
 
     /// Runs a tool for its reply. Notes from before the call lead it, so that the way on stays at its end.
@@ -143,8 +124,6 @@ impl Session {
     }
 }
 
-const NOT_BEGUN: &str = "the host begins a search before it takes a step";
-
 fn refuse(refusal: &Refusal, names: &Names, budget: usize) -> String {
     view::fit(words::refusal(refusal, names, budget), budget, LINE_LIMIT - 1)
 }
@@ -162,12 +141,4 @@ fn with_notes(before: &str, mut reply: Reply, after: &str, budget: usize) -> Rep
         reply.text.extend(["\n", after]);
     }
     reply
-}
-
-fn pack(value: &impl serde::Serialize) -> Vec<u8> {
-    serde_json::to_vec(value).expect("plain data")
-}
-
-fn unpack<T: serde::de::DeserializeOwned>(bytes: &[u8]) -> T {
-    serde_json::from_slice(bytes).expect("the host passes back what it was given")
 }

@@ -35,15 +35,13 @@ impl Session {
 
     pub fn grep(&mut self, request: &Grep) -> Result<Reply, String> {
         self.typed(own::GREP.first(9), |call| {
-            grep::begin(call.workspace, request, call.view)
-                .map(|(search, first)| own::found(search.run(first), call.names))
+            grep::begin(call.workspace, request, call.view).and_then(|begun| own::search(call, begun))
         })
     }
 
     pub fn find(&mut self, request: &Find) -> Result<Reply, String> {
         self.typed(own::FIND, |call| {
-            find::begin(call.workspace, request, call.view)
-                .map(|(search, first)| own::found(search.run(first), call.names))
+            find::begin(call.workspace, request, call.view).and_then(|begun| own::search(call, begun))
         })
     }
 

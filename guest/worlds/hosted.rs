@@ -7,8 +7,8 @@ mod typed;
 
 use drawknife::tools::{changes, ignore_files};
 use drawknife_guest::wasi::filesystem::types::Descriptor;
-use drawknife_guest::{IgnoreFiles, Imports, Reply, Settings, Staging, Watcher};
-use exports::drawknife::tools::search;
+use drawknife_guest::{IgnoreFiles, Imports, Reply, Settings, Staging, Venue, Watcher};
+use exports::drawknife::tools::{index, search};
 use typed::with_session;
 
 agent::bindings!("drawknife:tools/hosted", "wasi:filesystem/types@0.2.12": drawknife_guest::wasi::filesystem::types);
@@ -44,12 +44,13 @@ impl Watcher for changes::Watcher {
 }
 
 impl search::Guest for Component {
-    fn begin(name: String, arguments: String) -> Result<Vec<u8>, String> {
-        with_session(|session| session.begin_search(&name, &arguments))
+    fn begin(name: String, arguments: String) -> Result<search::Piece, String> {
+        with_session(|session| session.begin_search(&name, &arguments)).map(piece)
     }
 
-    fn scan(piece: Vec<u8>) -> (Vec<u8>, Vec<Vec<u8>>) {
-        with_session(|session| session.scan(&piece))
+    fn scan(work: Vec<u8>) -> (Vec<u8>, Vec<search::Piece>) {
+        let (findings, rest) = with_session(|session| session.scan(&work));
+        (findings, rest.into_iter().map(piece).collect())
     }
 
     fn add(findings: Vec<u8>) -> bool {
@@ -59,4 +60,27 @@ impl search::Guest for Component {
     fn finish() -> Reply {
         with_session(|session| session.finish_search())
     }
+}
+
+impl index::Guest for Component {
+    fn catch_up(sweep: bool) {
+        with_session(|session| session.index().catch_up(sweep))
+    }
+
+    fn tend(read: bool) -> bool {
+        with_session(|session| session.index().tend(read))
+    }
+
+    fn narrow(name: String, arguments: String, work: Vec<u8>) -> Option<Vec<search::Piece>> {
+        Some(with_session(|session| session.narrow(&name, &arguments, &work))?.into_iter().map(piece).collect())
+    }
+}
+
+fn piece((work, venue): (Vec<u8>, Venue)) -> search::Piece {
+    let venue = match venue {
+        Venue::Any => search::Venue::Any,
+        Venue::Index => search::Venue::Index,
+        Venue::Alone => search::Venue::Alone,
+    };
+    search::Piece { work, venue }
 }

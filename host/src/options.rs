@@ -4,7 +4,8 @@ use std::convert::Infallible;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::{Args, Command, FromArgMatches, ValueEnum, ValueHint};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{ArgAction, Args, Command, FromArgMatches, ValueEnum, ValueHint};
 
 /// How to open the tools. Start from [`Options::new`] and set what differs, or flatten it into a clap parser.
 #[derive(Args, Clone, Debug)]
@@ -54,7 +55,10 @@ pub struct Options {
     /// The largest file to edit or write: 10,000,000 bytes by default, and at most 500,000,000.
     #[arg(long, value_name = "N")]
     pub max_file_bytes: Option<u32>,
-    /// The most memory that one instance of the component may take.
+    /// Whether a conversation keeps an index in memory, which makes searches faster and changes no reply.
+    #[arg(long, value_name = "on|off", default_value = "on", action = ArgAction::Set, value_parser = on_or_off())]
+    pub index: bool,
+    /// The most memory that one instance of the component may take, and all searches together.
     /// By default 1 GiB, or eight times `max_file_bytes` if that is more.
     #[arg(skip)]
     pub max_memory_bytes: Option<usize>,
@@ -70,6 +74,10 @@ impl Options {
         let defaults = Options::from_arg_matches(&none_given).expect("no option is required");
         Options { workspaces: vec![workspace.into()], ..defaults }
     }
+}
+
+fn on_or_off() -> impl TypedValueParser<Value = bool> {
+    PossibleValuesParser::new(["on", "off"]).map(|word| word == "on")
 }
 
 fn trimmed(name: &str) -> Result<String, Infallible> {

@@ -213,7 +213,8 @@ fn sandbox(options: &Options) -> Result<Sandbox, Error> {
     };
     let roomy = (options.max_file_bytes.unwrap_or(0) as usize).saturating_mul(8).max(1 << 30);
     let max_memory_bytes = options.max_memory_bytes.unwrap_or(roomy);
-    Ok(Sandbox { workspaces, settings, max_memory_bytes, time_limit: options.time_limit })
+    let has_index = cfg!(target_os = "linux") && options.index && options.conversation;
+    Ok(Sandbox { workspaces, settings, max_memory_bytes, time_limit: options.time_limit, has_index })
 }
 
 /// Other absolute names of a workspace: as given, and from the shell's name for the current folder.

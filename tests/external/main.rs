@@ -1,5 +1,6 @@
 //! Tests that need other programs on PATH: `wasmtime` 48, `rg` and `fd`. `.ci/run` installs them and runs these.
 
+mod ignoring;
 mod search;
 mod wasmtime;
 

@@ -3,9 +3,11 @@
 mod definitions;
 mod dialects;
 mod edit_property;
+mod index;
 mod limits;
 mod locking;
 mod patch_property;
+mod pattern_property;
 mod plugin;
 mod saving;
 mod worlds;

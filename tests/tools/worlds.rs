@@ -82,7 +82,11 @@ fn the_command_adds_arguments_and_standard_streams() {
 #[test]
 fn the_hosted_component_adds_only_its_own_interfaces() {
     let imports = ["drawknife:tools/staging", "drawknife:tools/changes", "drawknife:tools/ignore-files"];
-    assert_world(HOSTED_COMPONENT, &imports, &["drawknife:tools/agent", "drawknife:tools/search"]);
+    assert_world(
+        HOSTED_COMPONENT,
+        &imports,
+        &["drawknife:tools/agent", "drawknife:tools/search", "drawknife:tools/index"],
+    );
 }
 
 #[test]

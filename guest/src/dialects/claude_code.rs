@@ -49,6 +49,7 @@ pub const DIALECT: Dialect = Dialect::new(
                 Grep::pattern,
                 Grep::path,
                 Grep::glob,
+                Grep::spaced_globs.fixed("true"),
                 FILE_TYPE,
                 Grep::mode.of(MODES).named("output_mode").default("\"files_with_matches\""),
                 AFTER,

@@ -3,7 +3,7 @@
 use super::Dialect;
 use crate::protocol::{Call, Names, Reply, Run, Tool};
 use crate::refusal::Refusal;
-use crate::search::Listed;
+use crate::search::{Listed, Piece, Search};
 use crate::text::lines::Numbering;
 use crate::tools::apply_patch::{self, ApplyPatch};
 use crate::tools::edit::{self, Edit};
@@ -105,7 +105,7 @@ pub const FIND: Tool =
 
 pub const LS: Tool = Tool::new("ls", Ls::FIELDS, Run::Look(|call, args| ls(call, &args.request())))
     .shaped("ls", &[Ls::path, Ls::limit])
-    .about("List one folder (the workspace by default), hiding nothing. Folders end in /.");
+    .about("List one folder (the workspace by default), hiding nothing. Folders end in /, links in @.");
 
 pub const BASH: Tool = Tool::new(
     "bash",
@@ -142,6 +142,11 @@ pub fn multi_edit(call: &mut Call, request: MultiEdit) -> Result<Reply, Refusal>
 pub fn ls(call: &mut Call, request: &Ls) -> Result<Reply, Refusal> {
     let (folder, listed) = ls::run(call.workspace, request, call.view)?;
     Ok(words::listed(listed, &format!("{folder} is empty"), call.names).into())
+}
+
+/// Takes every step of a search on this instance.
+pub fn search(call: &Call, (search, first): (Search, Piece)) -> Result<Reply, Refusal> {
+    Ok(found(search.run(first, call.workspace)?, call.names))
 }
 
 /// The reply to a search.

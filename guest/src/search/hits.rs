@@ -1,11 +1,12 @@
-//! Collects what the scanner finds in one file, and writes it as rows.
+//! Collects what the searcher finds in one file, and writes it as rows.
 
 use std::io;
+use std::ops::Range;
 
-use grep_matcher::Matcher;
-use grep_regex::RegexMatcher;
+use grep_searcher::{Searcher, Sink, SinkContext, SinkContextKind, SinkMatch};
 
-use super::{Room, Row, Rows};
+use super::listing::{Room, Row, Rows};
+use super::pattern::Pattern;
 use crate::text::anchors::Anchors;
 use crate::text::{excerpt, lines};
 use crate::workspace::Source;
@@ -41,65 +42,74 @@ struct Line {
 }
 
 pub struct Hits<'a> {
-    matcher: &'a RegexMatcher,
+    pub pattern: &'a Pattern,
+    /// The lines of the file before the text that is being searched.
+    pub lines_before: u64,
     style: Style,
     room: Room,
     count: u64,
-    /// The number of the next line, and how much context the last match still lacks.
-    line: u64,
-    owed: usize,
     /// Each match with its context.
     groups: Vec<Vec<Line>>,
     /// Context that waits for its match.
     before: Vec<Line>,
 }
 
-impl<'a> Hits<'a> {
-    pub fn new(matcher: &'a RegexMatcher, style: Style, room: Room) -> Hits<'a> {
-        Hits { matcher, style, room, count: 0, line: 1, owed: 0, groups: Vec::new(), before: Vec::new() }
+impl Sink for Hits<'_> {
+    type Error = io::Error;
+
+    fn matched(&mut self, searcher: &Searcher, found: &SinkMatch) -> io::Result<bool> {
+        let (text, mut rest) = (found.buffer(), found.bytes_range_in_buffer());
+        let mut number = self.lines_before + found.line_number().unwrap_or(0);
+        // Matches that span lines come as one if no line parts them.
+        while !rest.is_empty() && self.wants_more() {
+            let first = searcher.multi_line().then(|| self.pattern.lines_at(text, rest.start)).flatten();
+            let first = first.unwrap_or(rest.clone());
+            self.take(number, text, first.clone());
+            (number, rest.start) = (number + lines::breaks(&text[first.clone()]) as u64, first.end);
+        }
+        Ok(self.wants_more())
     }
 
-    /// Takes the next lines, which match. False once no more are wanted.
-    pub fn matched(&mut self, bytes: &[u8]) -> bool {
-        let (matcher, first) = (self.matcher, self.line);
+    fn context(&mut self, _: &Searcher, context: &SinkContext) -> io::Result<bool> {
+        let text = excerpt(lines::without_ending(context.bytes()), 0, LINE_WIDTH);
+        let line = Line { number: self.lines_before + context.line_number().unwrap_or(0), is_match: false, text };
+        match (context.kind(), self.groups.last_mut()) {
+            (SinkContextKind::After, Some(group)) => group.push(line),
+            _ => self.before.push(line),
+        }
+        Ok(true)
+    }
+}
+
+impl<'a> Hits<'a> {
+    pub fn new(pattern: &'a Pattern, style: Style, room: Room) -> Hits<'a> {
+        Hits { pattern, lines_before: 0, style, room, count: 0, groups: Vec::new(), before: Vec::new() }
+    }
+
+    pub fn wants_more(&self) -> bool {
+        !self.room.is_spent() && (self.style.mode != Mode::Files || self.count == 0)
+    }
+
+    /// Takes the lines of a match, the first of which has this number.
+    fn take(&mut self, mut number: u64, text: &[u8], found: Range<usize>) {
+        let pattern = self.pattern;
         self.count += 1;
         match self.style.mode {
-            Mode::Count => return true,
-            Mode::Files => return false,
+            Mode::Count | Mode::Files => {}
             Mode::Lines => {
-                let long =
-                    (bytes.len() > LINE_WIDTH).then(|| matcher.find(lines::without_ending(bytes)).ok().flatten());
-                self.group(first, bytes, long.flatten().map_or(0, |found| found.start()));
+                let first = (found.len() > LINE_WIDTH).then(|| pattern.matches(text, found.clone()).next()).flatten();
+                self.group(number, &text[found.clone()], first.map_or(0, |first| first.start - found.start));
             }
             Mode::Matches => {
-                let (mut number, mut counted) = (first, 0);
-                let _ = matcher.find_iter(bytes, |found| {
-                    number += lines::breaks(&bytes[counted..found.start()]) as u64;
-                    counted = found.start();
-                    found.is_empty() || self.group(number, &bytes[found], 0)
-                });
+                let mut counted = found.start;
+                for part in pattern.matches(text, found).filter(|part| !part.is_empty()) {
+                    number += lines::breaks(&text[counted..part.start]) as u64;
+                    counted = part.start;
+                    if !self.group(number, &text[part], 0) {
+                        break;
+                    }
+                }
             }
-        }
-        (self.line, self.owed) = (first + lines::breaks(bytes) as u64, self.style.after);
-        !self.room.is_spent()
-    }
-
-    /// Takes the next lines, which do not match. `more` says whether a match may yet follow them.
-    pub fn pass(&mut self, mut bytes: &[u8], more: bool) {
-        let context =
-            |number, line| Line { number, is_match: false, text: excerpt(lines::without_ending(line), 0, LINE_WIDTH) };
-        while let Some(group) = self.groups.last_mut().filter(|_| self.owed > 0 && !bytes.is_empty()) {
-            let line;
-            (line, bytes) = bytes.split_at(lines::skip(bytes, 0, 1));
-            group.push(context(self.line, line));
-            (self.line, self.owed) = (self.line + 1, self.owed - 1);
-        }
-        if more && matches!(self.style.mode, Mode::Lines | Mode::Matches) {
-            self.line += lines::breaks(bytes) as u64;
-            let last = bytes.split_inclusive(|&byte| byte == b'\n').rev().take(self.style.before);
-            let last: Vec<Line> = (1..).zip(last).map(|(back, line)| context(self.line - back, line)).collect();
-            self.before.extend(last.into_iter().rev());
-            self.before.drain(..self.before.len().saturating_sub(self.style.before));
         }
     }
 

@@ -119,9 +119,7 @@ impl Listing {
 
     /// False once it is full.
     pub fn add(&mut self, rows: impl IntoIterator<Item = Row>, skipped: Skipped) -> bool {
-        self.skipped.ignored += skipped.ignored;
-        self.skipped.binary += skipped.binary;
-        self.skipped.unreadable += skipped.unreadable;
+        self.skipped.add(skipped);
         self.full = rows.into_iter().find_map(|row| self.push(&row).err());
         self.full.is_none()
     }

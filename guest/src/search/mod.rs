@@ -1,57 +1,108 @@
 //! What `grep` and `find` share: a walk in steps, whose findings are merged under one budget.
 //!
-//! A step's findings depend only on its piece, and they are merged in order. So the reply is the
-//! same whether one instance takes every step or a host spreads them over several.
+//! A step's findings depend only on its piece, and they are merged in order. So the reply is the same whether one
+//! instance takes every step or a host spreads them over several, and whether or not the index has narrowed a piece.
 
 mod glob;
 mod hits;
+mod index;
+mod lines;
 mod listing;
-mod scan;
+mod pattern;
+mod scope;
 
 use serde::{Deserialize, Serialize};
 
-pub use crate::workspace::Piece;
-pub use glob::Glob;
-pub use hits::{Hits, Mode, Style};
-pub use listing::{Full, Listed, Listing, Room, Row, Rows};
-pub use scan::Scanner;
+pub use glob::{Glob, split as split_glob};
+pub use hits::{Mode, Style};
+pub use index::Index;
+pub use lines::Lines;
+pub use listing::{Full, Listed, Listing, Row};
+pub use pattern::Parsed;
+pub use scope::Scope;
 
+use self::lines::Stretches;
+use self::listing::Rows;
+use self::scope::Selection;
 use crate::refusal::{PathProblem, Refusal};
-use crate::workspace::{Entry, Kind, Next, Place, Skipped, Walk, Workspace};
+use crate::workspace::{Branch, Entry, Kind, Next, Skipped, Walk, Workspace};
 
 pub struct Search {
     walk: Walk,
-    query: Box<dyn Query>,
+    query: Query,
     listing: Listing,
 }
 
-/// What a tool looks for in each entry under `start`.
-pub trait Query {
-    fn visit(&self, entry: &Entry, start: &Place, rows: &mut Rows) -> Next;
+struct Query {
+    selection: Selection,
+    /// Absent if only paths are wanted.
+    lines: Option<Lines>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Piece {
+    Branch(Branch),
+    /// What the index has left of some branches, and what it saw them skip.
+    Chosen(Vec<Chosen>, Skipped),
+    /// The path of a file that an ordinary step could not hold.
+    Large(String),
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Chosen {
+    path: String,
+    kind: Kind,
+    stretches: Option<Stretches>,
+}
+
+/// Where a host had best scan a piece. `wit/agent.wit` describes them.
+pub enum Venue {
+    Any,
+    Index,
+    Alone,
 }
 
 #[derive(Serialize, Deserialize)]
 pub struct Findings(Vec<Row>, Skipped);
 
+/// What a step has gathered.
+struct Step {
+    rows: Rows,
+    skipped: Skipped,
+    is_alone: bool,
+    /// The file at which it had to pause.
+    large: Option<String>,
+}
+
 impl Search {
-    pub fn begin<Q: Query + 'static>(
+    pub fn begin(
         workspace: &Workspace,
-        path: Option<&str>,
-        include_ignored: bool,
+        scope: &Scope,
+        mut lines: Option<Lines>,
         listing: Listing,
-        query: impl FnOnce(&Place) -> Result<Q, Refusal>,
     ) -> Result<(Search, Piece), Refusal> {
-        let (found, kind) = workspace.existing(path.unwrap_or("."))?;
+        let (found, kind) = workspace.existing(scope.path.unwrap_or("."))?;
         if kind == Kind::Special {
             return Err(found.refuse(PathProblem::Special));
         }
-        let query = Box::new(query(&found.place)?);
-        let (walk, first) = workspace.walk(found.place, kind, !include_ignored);
-        Ok((Search { walk, query, listing }, first))
+        if let Some(lines) = lines.as_mut().filter(|_| kind == Kind::File) {
+            lines.given_path = scope.path.unwrap_or_default().into();
+        }
+        let mut glob = scope.glob.map(|glob| Glob::new(glob, &found.place, scope.glob_in_any_case)).transpose()?;
+        let linked = glob.as_mut().filter(|_| kind == Kind::Folder).and_then(|glob| glob.follow_link(workspace));
+        let (walk, first) = workspace.walk(linked.unwrap_or(found.place), kind, !scope.include_ignored);
+        let query = Query { selection: Selection::new(scope, glob)?, lines };
+        Ok((Search { walk, query, listing }, Piece::Branch(first)))
+    }
+
+    /// Must come before a step. The index takes none, and saves the time.
+    pub fn compile(&mut self) -> Result<(), Refusal> {
+        self.query.lines.as_mut().map_or(Ok(()), Lines::compile)
     }
 
     /// Takes every step on this instance.
-    pub fn run(mut self, first: Piece) -> Listed {
+    pub fn run(mut self, first: Piece, workspace: &Workspace) -> Result<Listed, Refusal> {
+        self.compile()?;
         let mut pieces = vec![first];
         while let Some(piece) = pieces.pop() {
             let (findings, rest) = self.scan(piece);
@@ -60,17 +111,34 @@ impl Search {
             }
             pieces.extend(rest.into_iter().rev());
         }
-        self.finish()
+        Ok(self.finish(workspace))
     }
 
     /// Takes one step. Gives its findings, and the pieces that come next.
     pub fn scan(&mut self, piece: Piece) -> (Findings, Vec<Piece>) {
-        let (mut rows, start) = (self.listing.rows(), self.walk.start.clone());
-        let (skipped, rest) = self.walk.step(piece, &mut |entry| {
-            let next = self.query.visit(entry, &start, &mut rows);
-            if rows.room().is_spent() { Next::Stop } else { next }
-        });
-        (Findings(rows.rows, skipped), rest)
+        let (is_alone, root) = (matches!(piece, Piece::Large(_)), self.walk.start.clone());
+        let mut step = Step { rows: self.listing.rows(), skipped: Skipped::default(), is_alone, large: None };
+        let mut rest = Vec::new();
+        match piece {
+            Piece::Branch(branch) => {
+                let (skipped, branches) = self.walk.step(branch, &mut |entry| self.query.visit(entry, &mut step));
+                step.skipped.add(skipped);
+                rest.extend(branches.into_iter().map(Piece::Branch));
+            }
+            Piece::Chosen(chosen, skipped) => {
+                step.skipped = skipped;
+                let mut chosen = chosen.into_iter();
+                while let Some(Chosen { path, kind, stretches }) = chosen.next() {
+                    match self.query.take(&Entry::at(&root, &path, kind), stretches, &mut step) {
+                        Next::Stop => break,
+                        Next::Pause => rest.push(Piece::Chosen(chosen.by_ref().collect(), Skipped::default())),
+                        _ => {}
+                    }
+                }
+            }
+            Piece::Large(path) => drop(self.query.take(&Entry::at(&root, &path, Kind::File), None, &mut step)),
+        }
+        (Findings(step.rows.rows, step.skipped), step.large.map(Piece::Large).into_iter().chain(rest).collect())
     }
 
     /// False once the reply is full.
@@ -78,7 +146,70 @@ impl Search {
         self.listing.add(rows, skipped)
     }
 
-    pub fn finish(self) -> Listed {
-        self.listing.finish()
+    pub fn finish(self, workspace: &Workspace) -> Listed {
+        let mut listed = self.listing.finish();
+        // Of a link that leads outside, nothing more can be known.
+        let may_be_folder = |path: &String| {
+            let found = workspace.resolve(&self.walk.start.at(path).absolute());
+            found.map_or(true, |found| found.status.is_some_and(|status| status.kind == Kind::Folder))
+        };
+        let links = std::mem::take(&mut listed.skipped.links).into_iter().filter(|_| listed.seen == 0);
+        listed.skipped.links.extend(links.filter(may_be_folder).take(1).map(|path| self.walk.start.at(&path).shown()));
+        listed
     }
+}
+
+impl Piece {
+    pub fn venue(&self) -> Venue {
+        match self {
+            Piece::Branch(Branch::After { .. }) => Venue::Index,
+            Piece::Branch(Branch::Listed { .. }) | Piece::Chosen(..) => Venue::Any,
+            Piece::Large(_) => Venue::Alone,
+        }
+    }
+}
+
+impl Query {
+    fn visit(&mut self, entry: &Entry, step: &mut Step) -> Next {
+        if entry.kind == Kind::Link {
+            step.skipped.link(entry.path);
+        }
+        match () {
+            _ if self.selection.prunes(entry) => Next::Prune,
+            _ if self.takes(entry) => self.take(entry, None, step),
+            _ => Next::Continue,
+        }
+    }
+
+    fn takes(&self, entry: &Entry) -> bool {
+        (self.lines.is_none() || entry.kind == Kind::File) && self.selection.takes(entry)
+    }
+
+    fn take(&mut self, entry: &Entry, stretches: Option<Stretches>, step: &mut Step) -> Next {
+        let searched = self
+            .lines
+            .as_mut()
+            .map(|lines| lines.search(entry, stretches, step.is_alone, &mut step.rows, &mut step.skipped));
+        let next = match searched {
+            None => {
+                step.rows.push(Row::from(entry.place().shown() + if entry.kind == Kind::Folder { "/" } else { "" }));
+                Next::Continue
+            }
+            Some(Ok(bytes)) => Next::Read(bytes),
+            // Any error but the system's is for want of room.
+            Some(Err(error)) if !step.is_alone && !is_the_systems(&error) => {
+                step.large = Some(entry.path.into());
+                Next::Pause
+            }
+            Some(Err(_)) => {
+                step.skipped.unreadable += 1;
+                Next::Continue
+            }
+        };
+        if step.rows.room().is_spent() { Next::Stop } else { next }
+    }
+}
+
+fn is_the_systems(error: &std::io::Error) -> bool {
+    error.get_ref().is_some_and(|cause| cause.is::<crate::wasi::filesystem::types::ErrorCode>())
 }

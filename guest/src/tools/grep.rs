@@ -1,29 +1,21 @@
-//! `grep`: lines by pattern, on ripgrep's crates.
-
-use std::io;
-
-use grep_regex::{RegexMatcher, RegexMatcherBuilder};
-use ignore::types::{Types, TypesBuilder};
+//! `grep`: lines by pattern.
 
 use crate::refusal::Refusal;
 use crate::request::{choice, request};
-use crate::search::{Glob, Hits, Listing, Mode, Piece, Query, Rows, Scanner, Search, Style};
+use crate::search::{Lines, Listing, Mode, Parsed, Piece, Scope, Search, Style, split_glob};
 use crate::text::lines::Numbering;
-use crate::text::{self, clip, excerpt};
 use crate::view::View;
-use crate::workspace::{Decoding, Entry, Form, Kind, Next, Place, Source, Workspace};
+use crate::workspace::Workspace;
 
 /// How many results `offset` may pass over.
 const MOST_SKIPPED: u64 = 100_000;
 const MOST_CONTEXT: i64 = 1000;
-const MOST_PATTERN_BYTES: usize = 100_000;
-const MOST_REGEX_BYTES: usize = 32 << 20;
 
 request! {
     pub struct Grep {
         pattern: String,
         path: Option<String>,
-        /// As in *.{js,ts}; a leading ! excludes
+        /// As in *.{js,ts},!dist
         glob: Option<String>,
         literal: bool,
         ignore_case: bool,
@@ -45,6 +37,8 @@ request! {
         numbers: bool = true,
         /// Put a space before the text
         spaced: bool,
+        /// A space parts globs, as a comma does
+        spaced_globs: bool,
         /// Results to pass over
         offset: Option<u64>,
     }
@@ -63,13 +57,24 @@ pub fn begin(workspace: &Workspace, request: &Grep, view: View) -> Result<(Searc
     if skip > MOST_SKIPPED {
         return Err(Refusal::Rule("<offset> must be at most 100000; narrow the search instead"));
     }
-    let (listing, decoding) =
-        (Listing::new(skip, request.limit, view.budget), workspace.decoding(request.encoding.as_deref())?);
-    Search::begin(workspace, request.path.as_deref(), request.include_ignored, listing, |start| {
-        let glob = request.glob.as_ref().map(|glob| Glob::new(glob, start, false)).transpose()?;
-        let scanner = Scanner { matcher: matcher(request)?, multiline: request.multiline };
-        Ok(Lines { scanner, glob, types: types(request.file_type.as_deref())?, style: style(request, view), decoding })
-    })
+    let parsed = Parsed::new(&request.pattern, request.literal, request.ignore_case, request.multiline)?;
+    let lines = Lines::new(parsed, style(request, view), workspace.decoding(request.encoding.as_deref())?);
+    let glob = request.glob.as_deref().map(|glob| if request.spaced_globs { with_commas(glob) } else { glob.into() });
+    let scope = Scope {
+        path: request.path.as_deref(),
+        glob: glob.as_deref(),
+        file_type: request.file_type.as_deref(),
+        include_ignored: request.include_ignored,
+        ..Scope::default()
+    };
+    Search::begin(workspace, &scope, Some(lines), Listing::new(skip, request.limit, view.budget))
+}
+
+fn with_commas(globs: &str) -> String {
+    let mut all = split_glob(globs, ' ');
+    // A name may hold a space.
+    all.extend((all.len() > 1 && !globs.contains('!')).then_some(globs));
+    all.join(",")
 }
 
 fn style(request: &Grep, view: View) -> Style {
@@ -90,74 +95,4 @@ fn style(request: &Grep, view: View) -> Style {
         spaced: request.spaced,
         anchored: view.numbering == Numbering::Anchored,
     }
-}
-
-struct Lines {
-    scanner: Scanner,
-    glob: Option<Glob>,
-    types: Types,
-    style: Style,
-    decoding: Decoding,
-}
-
-impl Query for Lines {
-    fn visit(&self, entry: &Entry, start: &Place, rows: &mut Rows) -> Next {
-        if entry.kind == Kind::Folder && self.glob.as_ref().is_some_and(|glob| glob.excludes(entry)) {
-            return Next::Prune;
-        }
-        let is_admitted = || self.glob.as_ref().is_none_or(|glob| glob.admits(entry));
-        if entry.kind != Kind::File || !is_admitted() || self.types.matched(entry.name, false).is_ignore() {
-            return Next::Continue;
-        }
-        let Ok(reader) = entry.open() else { return Next::Unreadable };
-        let mut source = self.decoding.source(reader, &[entry.name]);
-        self.search(&mut source, &|| start.at(entry.path).shown(), rows).unwrap_or(Next::Unreadable)
-    }
-}
-
-impl Lines {
-    fn search(&self, source: &mut Source, path: &dyn Fn() -> String, rows: &mut Rows) -> io::Result<Next> {
-        let mut hits = Hits::new(&self.scanner.matcher, self.style, rows.room());
-        match source.form()? {
-            Form::Binary => return Ok(Next::Binary),
-            Form::Plain if source.reader.has_ended() => {
-                let bytes = source.reader.peek(0)?;
-                self.scanner.block(&bytes[text::start(bytes)..], true, &mut hits);
-            }
-            _ => self.scanner.stream(&mut source.text(0)?, &mut hits)?,
-        }
-        hits.into_rows(path, source, rows)?;
-        Ok(Next::Read(source.reader.offset()))
-    }
-}
-
-fn matcher(request: &Grep) -> Result<RegexMatcher, Refusal> {
-    let (pattern, multiline) = (&request.pattern, request.multiline);
-    if pattern.len() > MOST_PATTERN_BYTES {
-        return Err(Refusal::TooMuch { what: "bytes of pattern", most: MOST_PATTERN_BYTES });
-    }
-    let bad = |why: String| Refusal::BadPattern { is_glob: false, why: excerpt(why.as_bytes(), usize::MAX, 600) };
-    if !request.literal {
-        // The builder wraps the pattern in a group, which would show in its errors and hide a stray `)(`.
-        regex_syntax::ast::parse::Parser::new().parse(pattern).map_err(|error| bad(error.to_string()))?;
-    }
-    let mut builder = RegexMatcherBuilder::new();
-    builder.fixed_strings(request.literal).case_insensitive(request.ignore_case);
-    builder.multi_line(true).crlf(true).dot_matches_new_line(multiline).size_limit(MOST_REGEX_BYTES);
-    if multiline {
-        builder.line_terminator(None);
-    }
-    builder.build(pattern).map_err(|error| match error.kind() {
-        grep_regex::ErrorKind::NotAllowed(_) => Refusal::Rule(
-            "the pattern holds \\n or \\r, but lines are matched one at a time and without their \
-                           endings; use $ for the end of one. Or set <multiline>=true.",
-        ),
-        _ => bad(error.to_string()),
-    })
-}
-
-fn types(name: Option<&str>) -> Result<Types, Refusal> {
-    let Some(name) = name else { return Ok(Types::empty()) };
-    let unknown = |_| Refusal::UnknownFileType(clip(name, 80));
-    TypesBuilder::new().add_defaults().select(name).build().map_err(unknown)
 }

@@ -23,8 +23,11 @@ pub fn run(workspace: &Workspace, request: &Ls, view: View) -> Result<(String, L
     let mut listing = Listing::new(request.offset.map_or(0, |offset| offset - 1), request.limit, view.budget);
     if kind == Kind::Folder {
         let (entries, unreadable) = workspace::list(place).map_err(|error| place.failed(error))?;
-        let row =
-            |(name, kind): &(String, Kind)| Row::from(printable(name) + if *kind == Kind::Folder { "/" } else { "" });
+        let row = |(name, kind): &(String, Kind)| match kind {
+            Kind::Folder => Row::from(printable(name) + "/"),
+            Kind::Link => Row::from(printable(name) + "@"),
+            Kind::File | Kind::Special => Row::from(printable(name)),
+        };
         listing.add(entries.iter().map(row), Skipped { unreadable, ..Skipped::default() });
     } else {
         listing.add([place.shown().into()], Skipped::default());

@@ -14,7 +14,7 @@ pub use draft::Draft;
 pub use fs::{Kind, Place, Reader, Status};
 pub use open::overwrite::Written;
 pub use open::{Decoding, Document, Form, Opened, Source};
-pub use walk::{Entry, Next, Piece, Skipped, Walk, all, list};
+pub use walk::{Body, Branch, Entry, Event, Folder, Next, Node, Skipped, Tree, Walk, all, child, list, mark};
 
 use crate::note::Note;
 use crate::wasi::filesystem::preopens;

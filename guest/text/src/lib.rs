@@ -18,6 +18,7 @@ pub mod placeholder;
 mod printable;
 pub mod secret;
 pub mod series;
+pub mod sieve;
 pub mod splice;
 
 pub use printable::{printable, printable_lines};

@@ -6,6 +6,7 @@ import { list, text } from "./check.js";
 import { loadCores } from "./cores.js";
 import { Disk } from "./disk/disk.js";
 import { findHidden, isUnder } from "./disk/hidden.js";
+import { ignoreFiles } from "./disk/ignore-files.js";
 import { openMemory } from "./memory-tools.js";
 import { Refusal } from "./refusal.js";
 import { createTools } from "./tools.js";
@@ -34,7 +35,8 @@ export async function open(options: DiskOptions | MemoryOptions): Promise<Tools>
   // The innermost grant counts, so one inside a workspace would take the right to write away.
   const readable = allowed.filter(({ real, isFolder }) => isFolder && !isUnder(real, roots));
   const respelt = [...workspaces, ...readable].filter(({ given, real }) => given !== real);
-  return createTools(cores, new Disk([...roots, ...reals(readable)]), { ...rest, home }, {
+  const disk = new Disk([...roots, ...reals(readable)], undefined, ignoreFiles(home));
+  return createTools(cores, disk, { ...rest, home }, {
     aliases: respelt.map(({ given, real }) => [given, real]),
     allowRead: reals(readable),
     ...findHidden(text(home, "home"), roots, reals(allowed), reals(denied)),

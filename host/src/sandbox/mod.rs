@@ -8,12 +8,13 @@ mod ignore_files;
 #[cfg(target_os = "linux")]
 mod inotify;
 mod links;
+mod memory;
 mod staging;
 
 use std::time::{Duration, Instant};
 
 use wasmtime::component::ResourceTable;
-use wasmtime::{Result, Store, StoreLimits, StoreLimitsBuilder, UpdateDeadline};
+use wasmtime::{Result, Store, UpdateDeadline};
 use wasmtime_wasi::p2::bindings as wasi;
 use wasmtime_wasi::{FsPerms, WasiCtx, WasiCtxView, WasiView};
 
@@ -21,6 +22,9 @@ use crate::call::Cancel;
 use crate::{Image, Reply, contained};
 pub use bindings::Hosted;
 pub use bindings::exports::drawknife::tools::agent::{self, BashOptions, JobOptions};
+pub use bindings::exports::drawknife::tools::index;
+pub use bindings::exports::drawknife::tools::search::{Piece, Venue};
+pub use memory::Bound;
 
 #[expect(clippy::too_many_arguments, reason = "the WIT fixes the parameters")]
 mod bindings {
@@ -45,11 +49,16 @@ pub struct Sandbox {
     pub settings: agent::Settings,
     pub max_memory_bytes: usize,
     pub time_limit: Duration,
+    pub has_index: bool,
 }
 
 impl Sandbox {
     /// A new instance, and the tools that it offers.
     pub fn start(&self) -> Result<(Instance, agent::Offer)> {
+        self.start_within(&Bound::new(self.max_memory_bytes))
+    }
+
+    pub fn start_within(&self, memory: &Bound) -> Result<(Instance, agent::Offer)> {
         let perms = if self.settings.read_only { FsPerms::ReadOnly } else { FsPerms::ReadWrite };
         let mut wasi = WasiCtx::builder();
         // Otherwise each file operation goes to another thread and back. It must precede the preopens.
@@ -61,7 +70,7 @@ impl Sandbox {
         let state = State {
             wasi: wasi.build(),
             table: ResourceTable::new(),
-            limits: StoreLimitsBuilder::new().memory_size(self.max_memory_bytes).build(),
+            limits: memory.share(),
             deadline: None,
             cancel: Cancel::default(),
             kept: staging::Kept::default(),
@@ -128,6 +137,10 @@ impl Instance {
         outcome
     }
 
+    pub fn memory_bytes(&self) -> usize {
+        self.store.data().limits.bytes
+    }
+
     /// Does what could wait until a call's reply was out.
     pub fn tidy(&mut self) {
         self.store.data_mut().kept.replaced.clear();
@@ -138,7 +151,7 @@ impl Instance {
 pub struct State {
     wasi: WasiCtx,
     table: ResourceTable,
-    limits: StoreLimits,
+    limits: memory::Share,
     /// Absent while the guest may not be interrupted.
     deadline: Option<Instant>,
     cancel: Cancel,

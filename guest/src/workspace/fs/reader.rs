@@ -1,10 +1,11 @@
 //! Reads a file as a stream.
 
 use std::io::{self, BufRead, Read};
+use std::ops::Range;
 
 use xxhash_rust::xxh3::Xxh3Default;
 
-use super::Place;
+use super::{Place, Status};
 use crate::refusal::Refusal;
 use crate::text;
 use crate::wasi::filesystem::types::{Descriptor, DescriptorFlags, ErrorCode, OpenFlags, PathFlags};
@@ -80,6 +81,25 @@ impl Reader {
         self.offset
     }
 
+    pub fn status(&self) -> Result<Status, ErrorCode> {
+        self.file.stat().map(Status::from)
+    }
+
+    /// These bytes and no others, wherever the reader stands.
+    pub fn range(&self, range: Range<u64>) -> io::Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        while let start = range.start + bytes.len() as u64
+            && start < range.end
+        {
+            match self.file.read(range.end - start, start).map_err(io::Error::other)?.0 {
+                chunk if chunk.is_empty() => break,
+                chunk if bytes.is_empty() => bytes = chunk,
+                chunk => bytes.extend(chunk),
+            }
+        }
+        Ok(bytes)
+    }
+
     /// Up to `most` bytes, of a file whose size is about `size`.
     pub fn take_bytes(&mut self, size: u64, most: usize) -> io::Result<Vec<u8>> {
         let mut bytes = Vec::with_capacity(size.min(most as u64) as usize);
@@ -107,7 +127,7 @@ impl Reader {
         }
     }
 
-    pub(in crate::workspace) fn is_utf8(&mut self) -> io::Result<bool> {
+    pub fn is_utf8(&mut self) -> io::Result<bool> {
         loop {
             // Four bytes hold any character, so one that a chunk cut short is whole next time.
             let chunk = self.peek(4)?;

@@ -88,7 +88,6 @@ impl Rules {
     }
 
     /// The files that should apply here and cannot be used.
-    #[allow(dead_code)]
     pub fn unusable(&self) -> impl Iterator<Item = &String> {
         self.files.iter().filter_map(|file| file.text.as_ref().err())
     }

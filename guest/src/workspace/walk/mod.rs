@@ -1,80 +1,51 @@
 //! The one walker: depth first, sorted, obeying ignore files, following no link.
 //!
-//! It works in short steps. A step leaves what it did not reach as [`Piece`]s, which any instance
+//! It works in short steps. A step leaves what it did not reach as [`Branch`]es, which any instance
 //! can take up. So a walk needs few descriptors and little stack, however deep the tree.
 
+mod entry;
 mod ignore;
-#[allow(dead_code)]
 mod node;
 mod patterns;
-#[allow(dead_code)] // Until history and the index use it.
 mod tree;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::entry::{Entry, Next, Skipped};
 use self::ignore::{ANY_NAME, Rules};
-#[allow(unused_imports)]
-pub use self::tree::{Seen, Tree};
+pub use self::node::{Body, Folder, Node, mark};
+pub use self::tree::{Event, Tree};
 use super::fs::is_temporary;
 use crate::wasi::filesystem::types::{Descriptor, ErrorCode};
 use crate::workspace::fs::place::open_folder_in;
-use crate::workspace::{Kind, Place, Reader, Workspace};
+use crate::workspace::{Kind, Place, Workspace};
 
 /// The work of one step, in units of one entry looked at.
 const STEP_WORK: u64 = 4000;
 const OPEN_WORK: u64 = 16;
 const STEP_DEPTH: usize = 12;
-const PIECE_ENTRIES: usize = 128;
+const BRANCH_ENTRIES: usize = 128;
 
 type Entries = Vec<(String, Kind)>;
 
 /// Part of a folder, with all that is under it.
 #[derive(Serialize, Deserialize)]
-pub struct Piece {
-    folder: String,
-    /// Absent for the whole folder, which has not been listed yet.
-    entries: Option<Entries>,
-}
-
-#[derive(Clone, Copy, Default, Serialize, Deserialize)]
-pub struct Skipped {
-    pub ignored: u64,
-    pub binary: u64,
-    pub unreadable: u64,
-}
-
-pub struct Entry<'a> {
-    folder: &'a Descriptor,
-    pub name: &'a str,
-    /// From the workspace.
-    pub path: &'a str,
-    pub kind: Kind,
-}
-
-impl Entry<'_> {
-    pub fn open(&self) -> Result<Reader, ErrorCode> {
-        Reader::open_in(self.folder, self.name)
-    }
-}
-
-/// What a visitor says of an entry.
-pub enum Next {
-    /// Go on, into it if it is a folder.
-    Continue,
-    /// Go on. The file was opened, and this many bytes were read.
-    Read(u64),
-    /// Go on, but not into it.
-    Prune,
-    Binary,
-    Unreadable,
-    /// The walk is over.
-    Stop,
+pub enum Branch {
+    /// The entries that come after `name`, which is empty for all of them.
+    After {
+        folder: String,
+        name: String,
+    },
+    Listed {
+        folder: String,
+        entries: Entries,
+    },
 }
 
 pub struct Walk {
     pub start: Place,
     outermost: Rules,
-    /// The rules in the last piece's folder and in each one above it.
+    /// The rules in the last branch's folder and in each one above it.
     entered: Vec<(String, Rules)>,
 }
 
@@ -85,18 +56,18 @@ struct Step<'a> {
     work: u64,
     stopped: bool,
     skipped: Skipped,
-    rest: Vec<Piece>,
+    rest: Vec<Branch>,
 }
 
 impl Workspace {
-    /// A walk of a folder's contents, or of a single file, and its first piece.
-    pub fn walk(&self, start: Place, kind: Kind, obeys_ignore_files: bool) -> (Walk, Piece) {
+    /// A walk of a folder's contents, or of a single file, and its first branch.
+    pub fn walk(&self, start: Place, kind: Kind, obeys_ignore_files: bool) -> (Walk, Branch) {
         let outermost = Rules::new(obeys_ignore_files && kind == Kind::Folder, self.imports.ignore_files);
-        let piece = match kind {
-            Kind::Folder => Piece { folder: start.path.clone(), entries: None },
-            _ => Piece { folder: start.parent().path, entries: Some(vec![(start.name().into(), kind)]) },
+        let first = match kind {
+            Kind::Folder => Branch::After { folder: start.path.clone(), name: String::new() },
+            _ => Branch::Listed { folder: start.parent().path, entries: vec![(start.name().into(), kind)] },
         };
-        (Walk { start, outermost, entered: Vec::new() }, piece)
+        (Walk { start, outermost, entered: Vec::new() }, first)
     }
 
     /// A tree of everything under a folder, watched or not. Only a root can obey all of its ignore files.
@@ -105,26 +76,35 @@ impl Workspace {
         let watcher = self.imports.watcher.map(|new| new());
         Tree::new(top, Rules::new(obeys_ignore_files, self.imports.ignore_files), watcher, None)
     }
+
+    /// A tree of each workspace, which leaves unlisted the folders that cannot be watched and those past the bound.
+    pub fn watched_trees<T: Default>(&self, most_entries: usize) -> impl Iterator<Item = Tree<T>> {
+        let rules = Rules::new(true, self.imports.ignore_files);
+        let tree = move |top| Tree::new(top, rules.clone(), self.imports.watcher.map(|new| new()), Some(most_entries));
+        self.roots
+            .iter()
+            .filter(|root| !root.read_only)
+            .map(|root| Place { root: root.clone(), path: String::new() })
+            .map(tree)
+    }
 }
 
 impl Walk {
-    /// Visits the start of a piece. Gives what it skipped, and what is left, in order.
-    pub fn step(&mut self, piece: Piece, visit: &mut dyn FnMut(&Entry) -> Next) -> (Skipped, Vec<Piece>) {
-        let rules = self.rules_in(&piece.folder);
-        let folder = self.start.at(&piece.folder).open_folder();
-        let mut step = Step {
-            root: &self.start,
-            visit,
-            path: piece.folder,
-            work: 0,
-            stopped: false,
-            skipped: Skipped::default(),
-            rest: Vec::new(),
-        };
-        match (folder, piece.entries) {
-            (Ok(folder), Some(entries)) => step.entries(&folder, entries, &rules, 0),
-            (Err(_), Some(entries)) => step.skipped.unreadable += entries.len() as u64,
-            (folder, None) => step.folder(folder, &rules, 0),
+    pub fn obeys_ignore_files(&self) -> bool {
+        self.outermost.are_obeyed()
+    }
+
+    /// Visits the start of a branch. Gives what it skipped, and what is left, in order.
+    pub fn step(&mut self, branch: Branch, visit: &mut dyn FnMut(&Entry) -> Next) -> (Skipped, Vec<Branch>) {
+        let (Branch::After { folder: path, .. } | Branch::Listed { folder: path, .. }) = &branch;
+        let (rules, folder) = (self.rules_in(path), self.start.at(path).open_folder());
+        let skipped = Skipped { unusable: rules.unusable().cloned().collect(), ..Skipped::default() };
+        let mut step =
+            Step { root: &self.start, visit, path: path.clone(), work: 0, stopped: false, skipped, rest: Vec::new() };
+        match (folder, branch) {
+            (Ok(folder), Branch::Listed { entries, .. }) => step.entries(&folder, entries, &rules, 0),
+            (Err(_), Branch::Listed { entries, .. }) => step.skipped.unreadable += entries.len() as u64,
+            (folder, Branch::After { name, .. }) => step.folder(folder, &name, &rules, 0),
         }
         (step.skipped, step.rest)
     }
@@ -152,15 +132,20 @@ impl Walk {
 
 impl Step<'_> {
     /// `rules` are those of the folder that holds it, or its own if the step begins there.
-    fn folder(&mut self, folder: Result<Descriptor, ErrorCode>, rules: &Rules, depth: usize) {
-        let Ok(((entries, unreadable), folder)) = folder.and_then(|folder| Ok((list_in(&folder)?, folder))) else {
+    fn folder(&mut self, folder: Result<Descriptor, ErrorCode>, after: &str, rules: &Rules, depth: usize) {
+        let Ok(((mut entries, unreadable), folder)) = folder.and_then(|folder| Ok((list_in(&folder)?, folder))) else {
             self.skipped.unreadable += 1;
             return;
         };
-        self.skipped.unreadable += unreadable;
         self.work += OPEN_WORK;
         let has_own = depth > 0 && entries.iter().any(|(name, _)| Rules::are_in(name));
         let own = has_own.then(|| rules.enter(&self.root.at(&self.path), &folder));
+        // Told of at the start of a step, so that it is told exactly if the reply is not full by then.
+        if own.as_ref().is_some_and(|own| own.unusable().next().is_some()) {
+            return self.leave_folder();
+        }
+        self.skipped.unreadable += if after.is_empty() { unreadable } else { 0 };
+        entries.drain(..entries.partition_point(|(name, _)| **name <= *after));
         self.entries(&folder, entries, own.as_ref().unwrap_or(rules), depth);
     }
 
@@ -175,7 +160,10 @@ impl Step<'_> {
             self.path.truncate(length);
         }
         while entries.len() > 0 && !self.stopped {
-            self.leave(Some(entries.by_ref().take(PIECE_ENTRIES).collect()));
+            self.rest.push(Branch::Listed {
+                folder: self.path.clone(),
+                entries: entries.by_ref().take(BRANCH_ENTRIES).collect(),
+            });
         }
     }
 
@@ -188,27 +176,21 @@ impl Step<'_> {
             self.skipped.ignored += 1;
             return;
         }
-        match (self.visit)(&Entry { folder, name, path: &self.path, kind }) {
+        match (self.visit)(&Entry { root: self.root, folder: Some(folder), name, path: &self.path, kind }) {
             Next::Continue if kind != Kind::Folder => {}
-            Next::Continue if depth < STEP_DEPTH => self.folder(open_folder_in(folder, name), rules, depth + 1),
-            Next::Continue => {
-                // Ending the step here keeps what it found ahead of what it leaves.
-                self.leave(None);
-                self.work = STEP_WORK;
-            }
+            Next::Continue if depth < STEP_DEPTH => self.folder(open_folder_in(folder, name), "", rules, depth + 1),
+            Next::Continue => self.leave_folder(),
             Next::Prune => {}
             Next::Read(bytes) => self.work += OPEN_WORK + bytes / 2048,
-            Next::Binary => {
-                self.skipped.binary += 1;
-                self.work += OPEN_WORK;
-            }
-            Next::Unreadable => self.skipped.unreadable += 1,
+            Next::Pause => self.work = STEP_WORK,
             Next::Stop => self.stopped = true,
         }
     }
 
-    fn leave(&mut self, entries: Option<Entries>) {
-        self.rest.push(Piece { folder: self.path.clone(), entries });
+    /// Ending the step here keeps what it found ahead of what it leaves.
+    fn leave_folder(&mut self) {
+        self.rest.push(Branch::After { folder: self.path.clone(), name: String::new() });
+        self.work = STEP_WORK;
     }
 }
 
@@ -220,14 +202,14 @@ pub fn child(folder: &str, name: &str) -> String {
 /// Visits the unignored entries under a folder, in order, until the visitor says to stop.
 pub fn all(workspace: &Workspace, folder: &Place, visit: &mut dyn FnMut(&Entry) -> Next) {
     let (mut walk, first) = workspace.walk(folder.clone(), Kind::Folder, true);
-    let (mut pieces, mut stopped) = (vec![first], false);
-    while let Some(piece) = pieces.pop().filter(|_| !stopped) {
-        let (_, rest) = walk.step(piece, &mut |entry| {
+    let (mut branches, mut stopped) = (vec![first], false);
+    while let Some(branch) = branches.pop().filter(|_| !stopped) {
+        let (_, rest) = walk.step(branch, &mut |entry| {
             let next = visit(entry);
             stopped = matches!(next, Next::Stop);
             next
         });
-        pieces.extend(rest.into_iter().rev());
+        branches.extend(rest.into_iter().rev());
     }
 }
 

@@ -286,6 +286,7 @@ impl<T: Default> Tree<T> {
 
 impl Tree<()> {
     /// Every path that may have changed since the last call, with what is there now. The first call gives them all.
+    #[allow(dead_code)]
     pub fn changed(&mut self) -> BTreeMap<String, Option<Seen>> {
         self.catch_up();
         self.changed.extend(self.unwatched.iter().chain(self.shared.keys()).cloned());

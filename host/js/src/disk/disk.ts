@@ -1,10 +1,9 @@
 // Files on disk, through node:fs.
 import { isUtf8 } from "node:buffer";
 import fs from "node:fs";
-import { fail, type Access, type Entry, type Filesystem, type OpenFile, type Status } from "../filesystem.js";
+import { fail, type Access, type Entry, type Filesystem, type IgnoreFiles, type OpenFile, type Status } from "../filesystem.js";
 import { system } from "./errors.js";
 import { Fence, hasProc, O_PATH } from "./fence.js";
-import { ignoreFiles } from "./ignore-files.js";
 import { imitate } from "./staging.js";
 
 const { O_CREAT, O_EXCL, O_NOFOLLOW, O_NONBLOCK, O_RDONLY, O_RDWR, O_TRUNC, O_WRONLY } = fs.constants;
@@ -48,12 +47,11 @@ const openFile = (fd: number): OpenFile => ({
 });
 
 export class Disk implements Filesystem {
-  readonly ignoreFiles = ignoreFiles;
-
   /** `roots` are real paths. */
   constructor(
     readonly roots: readonly string[],
     private readonly fence = new Fence(roots),
+    readonly ignoreFiles?: IgnoreFiles,
   ) {}
 
   open(path: string, { read, write, create, exclusive, truncate }: Access): OpenFile {

@@ -1,6 +1,5 @@
 // The few files outside the workspaces that the guest may read: wit/ignore-files.wit.
 import fs from "node:fs";
-import { homedir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
 import { fail, type IgnoreFiles } from "../filesystem.js";
 import { system } from "./errors.js";
@@ -26,7 +25,7 @@ function read(path: string, most: number, follow: boolean): Buffer {
 }
 
 /** The last `core.excludesFile` in one of git's configuration files, or in those that it always includes. */
-function excludesFile(config: string, includes = MOST_INCLUDES): string | undefined {
+function excludesFile(config: string, home: string, includes = MOST_INCLUDES): string | undefined {
   let text: string, section: string | undefined, found: string | undefined;
   try {
     text = read(config, MOST_CONFIG_BYTES, true).toString();
@@ -36,22 +35,22 @@ function excludesFile(config: string, includes = MOST_INCLUDES): string | undefi
   for (const line of text.split("\n")) {
     const [, name, key, quoted, bare] = /^\s*(?:\[([^\]]*)\]\s*)?(?:(\w+)\s*=\s*(?:"([^"]*)|([^#;]*)))?/.exec(line)!;
     section = name ?? section;
-    const path = (quoted ?? bare ?? "").trim().replace(/^~(?=\/)/, homedir);
+    const path = (quoted ?? bare ?? "").trim().replace(/^~(?=\/)/, () => home);
     const setting = `${section}.${key}`.toLowerCase();
     if (setting === "core.excludesfile") found = path;
-    if (setting === "include.path" && includes > 0) found = excludesFile(resolve(dirname(config), path), includes - 1) ?? found;
+    if (setting === "include.path" && includes > 0) found = excludesFile(resolve(dirname(config), path), home, includes - 1) ?? found;
   }
   return found;
 }
 
-export const ignoreFiles: IgnoreFiles = {
+export const ignoreFiles = (home: string): IgnoreFiles => ({
   read: (path, most) => (NAMES.includes(basename(path)) ? read(path, most, false) : fail("not-permitted")),
 
   global(gitFolder, most) {
     const { XDG_CONFIG_HOME, GIT_CONFIG_GLOBAL } = process.env;
-    const folder = join(XDG_CONFIG_HOME || join(homedir(), ".config"), "git");
-    const users = GIT_CONFIG_GLOBAL ? [GIT_CONFIG_GLOBAL] : [join(homedir(), ".gitconfig"), join(folder, "config")];
-    const named = [join(gitFolder, "config"), ...users, "/etc/gitconfig"].map((config) => excludesFile(config));
+    const folder = join(XDG_CONFIG_HOME || join(home, ".config"), "git");
+    const users = GIT_CONFIG_GLOBAL ? [GIT_CONFIG_GLOBAL] : [join(home, ".gitconfig"), join(folder, "config")];
+    const named = [join(gitFolder, "config"), ...users, "/etc/gitconfig"].map((config) => excludesFile(config, home));
     return read(resolve(dirname(gitFolder), named.find((path) => path !== undefined) ?? join(folder, "ignore")), most, true);
   },
-};
+});

@@ -1,0 +1,53 @@
+//! Which entries a search takes.
+
+use ignore::types::{Types, TypesBuilder};
+
+use super::Glob;
+use crate::refusal::Refusal;
+use crate::text::clip;
+use crate::workspace::{Entry, Kind};
+
+#[derive(Default)]
+pub struct Scope<'a> {
+    pub path: Option<&'a str>,
+    pub glob: Option<&'a str>,
+    pub glob_in_any_case: bool,
+    /// One of ripgrep's.
+    pub file_type: Option<&'a str>,
+    pub files_only: bool,
+    pub include_ignored: bool,
+}
+
+pub struct Selection {
+    glob: Option<Glob>,
+    types: Option<Types>,
+    files_only: bool,
+}
+
+impl Selection {
+    pub fn new(scope: &Scope, glob: Option<Glob>) -> Result<Selection, Refusal> {
+        let types = |name| {
+            TypesBuilder::new()
+                .add_defaults()
+                .select(name)
+                .build()
+                .map_err(|_| Refusal::UnknownFileType(clip(name, 80)))
+        };
+        Ok(Selection { glob, types: scope.file_type.map(types).transpose()?, files_only: scope.files_only })
+    }
+
+    pub fn may_take(&self, name: &str) -> bool {
+        self.glob.as_ref().is_none_or(|glob| glob.may_admit(name))
+    }
+
+    pub fn takes(&self, entry: &Entry) -> bool {
+        !(self.files_only && entry.kind == Kind::Folder)
+            && self.glob.as_ref().is_none_or(|glob| glob.admits(entry))
+            && self.types.as_ref().is_none_or(|types| !types.matched(entry.name, false).is_ignore())
+    }
+
+    /// Whether to leave out a folder with all that is in it.
+    pub fn prunes(&self, entry: &Entry) -> bool {
+        entry.kind == Kind::Folder && self.glob.as_ref().is_some_and(|glob| glob.excludes(entry))
+    }
+}
