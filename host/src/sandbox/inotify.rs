@@ -131,7 +131,9 @@ impl Queue {
             for reader in self.watches.get(&watch).into_iter().flatten() {
                 let waiting = self.waiting.entry(*reader).or_default();
                 waiting.take_if(|changes| changes.len() >= MOST_WAITING);
-                waiting.iter_mut().for_each(|changes| drop(changes.insert((watch, name.unwrap_or_default().into()))));
+                if let Some(changes) = waiting {
+                    changes.insert((watch, name.unwrap_or_default().into()));
+                }
             }
         }
         false
