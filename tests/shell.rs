@@ -10,6 +10,8 @@ mod jobs;
 mod output;
 #[path = "shell/processes.rs"]
 mod processes;
+#[path = "shell/terminals.rs"]
+mod terminals;
 
 use std::fs;
 
@@ -41,6 +43,10 @@ impl Shell {
 
     fn bash(&self, command: &str) -> Reply {
         self.call("bash", json!({"command": command}))
+    }
+
+    fn job(&self, arguments: Value) -> Reply {
+        self.call("job", arguments)
     }
 
     fn background(&self, command: &str) -> Reply {

@@ -11,7 +11,7 @@ use crate::call::{Cancel, Responder};
 use crate::sandbox::agent::{Guest, Kind};
 use crate::sandbox::{Instance, Sandbox, State};
 use crate::search::Searches;
-use crate::shell::Shell;
+use crate::shell::{Shell, command};
 use crate::{Reply, contained};
 
 pub type Task = Box<dyn FnOnce(&mut Queue) + Send>;
@@ -64,8 +64,10 @@ impl Queue {
             Kind::Search => self.searches.start(name, arguments, responder),
             Kind::Bash => {
                 let options = self.decode(|agent, store| agent.call_decode_bash(store, &name, &arguments));
-                match (options.and_then(|options| Ok((command(&arguments)?, options))), &self.shell) {
-                    (Ok((command, options)), Some(shell)) => shell.bash(command, options, responder),
+                match (options.and_then(|options| Ok((command(&arguments, &options)?, options))), &self.shell) {
+                    (Ok((command, options)), Some(shell)) => {
+                        shell.bash(command, options, Box::new(Vec::new), responder)
+                    }
                     (other, _) => responder.send(other.err().unwrap_or_else(no_shell)),
                 }
             }
@@ -96,15 +98,6 @@ impl Queue {
         call: impl FnOnce(&Guest, &mut Store<State>) -> wasmtime::Result<Result<T, String>>,
     ) -> Result<T, Reply> {
         self.ask(call)?.map_err(Reply::error)
-    }
-}
-
-/// The command comes from the caller, so that nothing in the sandbox can choose what runs.
-fn command(arguments: &str) -> Result<String, Reply> {
-    let mut arguments: serde_json::Value = serde_json::from_str(arguments).unwrap_or_default();
-    match arguments.get_mut("command").map(serde_json::Value::take) {
-        Some(serde_json::Value::String(command)) => Ok(command),
-        _ => Err(Reply::error("[command is required, as a string]")),
     }
 }
 

@@ -39,3 +39,21 @@ test("whatever the function does, the answer is a proper reply", async () => {
   assert.match(text, /^<€+\n\[\d+ bytes omitted\]\n€+>$/);
   assert.ok(Buffer.byteLength(text) <= 1000);
 });
+
+test("the host and the component agree on which argument is the command", async () => {
+  const tools = await open({ files: {}, shell: (command) => `ran ${command}` });
+  for (const args of ['{"Command": "a"}', '{"cmd": "a"}', '{"command": null, "C_MD": "a"}', '\ufeff{"command": "a"}']) {
+    assert.deepEqual(await tools.call("bash", args), { text: "ran a", isError: false }, args);
+  }
+  assert.ok((await tools.call("bash", { command: "a", cmd: "b" })).isError);
+  const editor = await open({ files: {}, dialect: "text-editor", shell: () => assert.fail("nothing is run") });
+  assert.deepEqual((await editor.call("bash", { restart: true })).isError, false);
+});
+
+test("a reply has fewer than 2,000 lines, and a failure at most 9,000 bytes", async () => {
+  const tools = await open({ files: {}, shell: (command) => ({ text: command, isError: command.startsWith("!") }) });
+  const lines = (await tools.call("bash", { command: `first${"\n".repeat(2500)}last` })).text.split("\n");
+  assert.deepEqual([lines[0], lines.at(-1), lines.length], ["first", "last", 1999]);
+  const { text } = await tools.call("bash", { command: `!${"x".repeat(20_000)}.` });
+  assert.ok(text.length <= 9000 && text.endsWith("x."));
+});

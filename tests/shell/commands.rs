@@ -19,7 +19,7 @@ fn the_reply_is_stdout_then_stderr_then_the_failure() {
 #[test]
 fn a_command_of_any_length_runs_as_a_short_one_does() {
     let shell = Shell::new();
-    for length in [10, 31_000, 33_000, 200_000, 3_000_000] {
+    for length in [10, 200_000, 3_000_000] {
         let body = "é $HOME \\ \x01 '\n".repeat(length / 15 + 1);
         let command = format!("cat; cat > f <<'END'\n{body}END\nls /proc/$$/fd; echo $0 $#; exit 4");
         assert_eq!(refused(shell.bash(&command)), "0\n1\n2\nbash 0\n[exit code 4]", "at {length}");
@@ -33,6 +33,40 @@ fn a_command_is_never_an_option_and_never_cut_at_a_nul() {
     has(refused(shell.bash("--version")), "command not found");
     has(refused(shell.bash("touch made\0; echo rest")), "NUL");
     assert!(shell.scratch.names().is_empty());
+}
+
+#[test]
+fn the_host_and_the_guest_agree_on_which_argument_is_the_command() {
+    let shell = Shell::new();
+    for name in ["Command", "cmd", "C_M-D"] {
+        assert_eq!(ok(shell.call("bash", json!({name: "echo a", "command": null}))), "a");
+    }
+    assert_eq!(ok(shell.tools.call("bash", "\u{feff} {\"command\": \"echo a\"}")), "a");
+    refused(shell.call("bash", json!({"command": "touch a", "cmd": "touch b"})));
+    assert!(shell.scratch.names().is_empty());
+}
+
+#[test]
+fn a_search_of_process_arguments_finds_no_word_of_the_shell() {
+    let shell = Shell::new();
+    let arguments = ok(shell.bash("tr '\\0' ' ' < /proc/$$/cmdline; echo \"$_0$_1\""));
+    assert!(arguments.ends_with("/bash --norc -c $_0 \"$_1\" bash "), "{arguments}");
+}
+
+#[test]
+fn only_a_bare_path_gains_the_folders_of_the_login_shell() {
+    let path_with = |given: &str, profile: &str| {
+        let scratch = Scratch::new(json!({"../home/.profile": profile}));
+        let variables = [format!("HOME={}", scratch.path("../home").display()), format!("PATH={given}")];
+        let mut mcp = Mcp::connect(&mut Mcp::command(&[&variables[0], &variables[1], "SHELL=/bin/bash"], &scratch.ws));
+        ok(mcp.call("bash", json!({"command": "echo $PATH $OTHER"})))
+    };
+    let (bare, adds) = ("/usr/bin:/bin", "echo hello; export OTHER=1 PATH=/made/up:.:/bin\n");
+    assert_eq!(path_with(bare, adds), "/made/up:/bin:/usr/bin");
+    assert_eq!(path_with("/chosen:/usr/bin:/bin", adds), "/chosen:/usr/bin:/bin");
+    assert_eq!(path_with(bare, &format!("case $- in *i*) {adds};; esac")), "/made/up:/bin:/usr/bin");
+    assert_eq!(path_with(bare, &format!("{adds}case $- in *i*) sleep 999;; esac")), "/made/up:/bin:/usr/bin");
+    assert_eq!(path_with(bare, "exit 1"), bare);
 }
 
 #[test]

@@ -109,3 +109,51 @@ fn a_late_kill_says_that_it_reached_the_children() {
     ok(shell.call("job", json!({"id": 1, "wait": 60})));
     has(ok(shell.call("job", json!({"id": 1, "kill": true}))), "any child it left was killed");
 }
+
+#[test]
+fn a_wait_ends_at_output_that_matches_and_was_not_shown() {
+    let shell = Shell::new();
+    ok(shell.background(&format!("printf 'ready 1\\nrea'; {AWAIT_GO}; seq 99999 >&2; echo dy 2; sleep 999")));
+    let until = |pattern, wait| ok(shell.job(json!({"id": 1, "until": pattern, "wait": wait})));
+    assert_eq!(until("^rea$", 600), "ready 1\nrea\n[job 1 is running]");
+    has(until("rea", 1), "no new output has matched");
+    let waiting = shell.tools.start("job", json!({"id": 1, "until": "^ready \\d$", "wait": 600}).to_string());
+    shell.scratch.lay(&json!({"go": ""}));
+    assert!(ok(waiting.wait()).starts_with("ready 2\nSTDERR:\n1\n"));
+}
+
+#[test]
+fn a_match_is_found_anywhere_in_a_flood_and_an_end_needs_none() {
+    let shell = Shell::new();
+    ok(shell.background("seq 300000; sleep 999"));
+    lacks(ok(shell.job(json!({"id": 1, "until": "^250000\\n250001$", "wait": 600}))), "has matched");
+    ok(shell.background("exit 3"));
+    has(refused(shell.job(json!({"id": 2, "until": "never", "wait": 600}))), "exit code 3");
+}
+
+#[test]
+fn bad_patterns_and_misplaced_input_are_refused_and_lose_no_output() {
+    let shell = Shell::new();
+    ok(shell.background("echo kept; echo $$ > pid; sleep 999"));
+    pid_in(&shell.scratch, "pid");
+    has(refused(shell.job(json!({"id": 1, "until": "ready ("}))), "regular expression");
+    has(refused(shell.job(json!({"id": 1, "until": "(a{999}){999}"}))), "regular expression");
+    has(refused(shell.job(json!({"id": 1, "input": "y\n"}))), "has no terminal");
+    has(refused(shell.job(json!({"kill": true}))), "id");
+    assert_eq!(ok(shell.job(json!({"id": 1, "kill": true}))), "kept\n[job 1 was killed]");
+    has(refused(shell.job(json!({"id": 1, "input": "y\n"}))), "has finished");
+}
+
+#[test]
+fn the_list_has_running_jobs_first_and_fits_the_budget() {
+    let shell = Shell::with(|options, _| options.max_output_bytes = Some(1000));
+    assert_eq!(ok(shell.job(json!({}))), "[there are no jobs]");
+    ok(shell.background("sleep 999\n# \x1b[2J"));
+    for id in 2..=20 {
+        ok(shell.background(&format!("exit 2 # {}", "é".repeat(99))));
+        refused(shell.job(json!({"id": id, "wait": 60})));
+    }
+    let list = ok(shell.job(json!({})));
+    assert!(list.len() <= 1000 && list.starts_with("job 1, running for ") && list.ends_with(" more]"), "{list}");
+    has(list, " s: sleep 999 #  [2J\njob 20, exit code 2: exit 2 # éé");
+}

@@ -44,15 +44,16 @@ fn output_becomes_plain_text_however_it_is_split() {
 fn a_cut_keeps_both_ends_of_both_streams_and_names_the_lines_between() {
     let shell = with_budget(2000);
     let text = refused(shell.bash("seq 1 50000; seq 50001 90000 >&2; exit 2"));
-    assert!(text.len() <= 2000 && text.starts_with("1\n2\n") && text.ends_with("\n90000\n[exit code 2]"), "{text}");
+    assert!(text.len() <= 2000 && text.starts_with("1\n2\n") && text.contains("\n90000\n[exit code 2]\n"), "{text}");
     has(&text, "\n50000\nSTDERR:\n50001\n");
-    let note = Regex::new(r"(\d+)\n\[output lines (\d+)-(\d+) omitted; job 1 .*offset=(\d+)\]\n(\d+)").unwrap();
+    let note = Regex::new(r"(\d+)\n\[output lines (\d+)-(\d+) omitted\]\n(\d+)").unwrap();
     assert_eq!(note.find_iter(&text).count(), 2, "{text}");
     for found in note.captures_iter(&text) {
-        let [before, first, last, offset, after] = found.extract().1.map(|number| number.parse::<u64>().unwrap());
-        assert_eq!((first, offset, last), (before + 1, before + 1, after - 1));
-        let page = ok(shell.call("job", json!({"id": 1, "offset": offset})));
-        assert!(page.trim_start_matches("STDERR:\n").starts_with(&format!("{offset}\n")), "{page}");
+        let [before, first, last, after] = found.extract().1.map(|number| number.parse::<u64>().unwrap());
+        assert_eq!((first, last), (before + 1, after - 1));
+        assert!(first > 50_000 || text.ends_with(&format!("call job with id=1, offset={first}]")), "{text}");
+        let page = ok(shell.call("job", json!({"id": 1, "offset": first})));
+        assert!(page.trim_start_matches("STDERR:\n").starts_with(&format!("{first}\n")), "{page}");
     }
     has(ok(shell.call("job", json!({"id": 1, "offset": 90001}))), "the last line is 90000");
 }
@@ -68,7 +69,7 @@ fn a_short_stream_is_whole_beside_a_long_one() {
 fn output_that_just_fits_is_not_cut() {
     let shell = with_budget(1000);
     assert_eq!(ok(shell.bash("printf %01000d 0")), "0".repeat(1000));
-    has(ok(shell.bash("printf %01001d 0")), "job 1");
+    has(ok(shell.bash("printf %01001d 0")), "id=1");
 }
 
 #[test]
@@ -116,7 +117,7 @@ fn a_flood_loses_its_middle_and_keeps_its_line_numbers() {
         let shell = with_budget(budget);
         let text = ok(shell.bash("seq 1 3000000; seq 3000001 6000000 >&2"));
         assert!(text.len() <= (budget as usize).min(10_001_000), "{}", text.len());
-        assert!(text.starts_with("1\n") && text.ends_with("\n6000000"));
+        assert!(text.starts_with("1\n") && text.contains("\n6000000\n["));
         has(&text, "\n3000000\nSTDERR:\n3000001\n");
         let page = |offset| ok(shell.call("job", json!({"id": 1, "offset": offset})));
         for line in [100_000, 2_900_000, 3_100_000, 5_900_000] {
@@ -131,7 +132,7 @@ fn a_flood_loses_its_middle_and_keeps_its_line_numbers() {
 #[test]
 fn a_flood_with_no_newline_keeps_both_ends() {
     let text = ok(Shell::new().bash("printf start; yes é | tr -d '\\n' | head -c 30000000; printf end"));
-    assert!(text.len() <= 50_000 && text.starts_with("starté") && text.ends_with("éend"));
+    assert!(text.len() <= 50_000 && text.starts_with("starté") && text.contains("éend\n["));
     lacks(&text, "\u{fffd}");
 }
 
@@ -143,4 +144,30 @@ fn a_dialect_without_jobs_is_not_told_of_them() {
     has(&text, "omitted");
     lacks(&text, "job");
     lacks(&text, "background");
+}
+
+#[test]
+fn no_reply_has_two_thousand_lines_and_no_error_passes_9000_bytes() {
+    let shell = Shell::new();
+    assert_eq!(ok(shell.bash("seq 1999")).lines().count(), 1999);
+    let replies = [
+        shell.bash("seq 2000"),
+        shell.bash("yes '' | head -5000; yes '' | head -5000 >&2; echo end"),
+        shell.job(json!({"id": 1, "offset": 1})),
+        shell.bash("seq 5000; exit 1"),
+        shell.bash("printf %020000d 0; exit 1"),
+        shell.job(json!({"id": 4, "offset": 1})),
+    ];
+    for reply in replies {
+        assert!(reply.text.lines().count() < 2000 && (!reply.is_error || reply.text.len() <= 9000), "{}", reply.text);
+        assert!(reply.text.contains("000") || reply.text.contains("end"), "{}", reply.text);
+    }
+}
+
+#[test]
+fn a_line_drawn_over_after_its_start_was_shed_is_no_trouble() {
+    let shell = Shell::new();
+    let flood = |letter, bytes| format!("head -c {bytes} /dev/zero | tr '\\0' {letter}");
+    ok(shell.background(&format!("{}; printf '\\r'; {} >&2; echo done", flood('x', 6_000_000), flood('y', 5_000_000))));
+    has(ok(shell.job(json!({"id": 1, "wait": 60}))), "done\nSTDERR:\nyyy");
 }

@@ -3,7 +3,7 @@
 use std::fs;
 
 use drawknife_tests::{Mcp, Scratch, ok, refused, wait_until};
-use rustix::process::{Pid, Signal, kill_process};
+use rustix::process::{Pid, Resource, Rlimit, Signal, kill_process, prlimit};
 use serde_json::json;
 
 use crate::{Shell, has, is_running, pid_in};
@@ -60,17 +60,6 @@ fn a_child_that_floods_does_not_hold_the_call() {
 }
 
 #[test]
-fn the_id_of_a_group_stays_reserved_for_as_long_as_it_may_be_signalled() {
-    let shell = Shell::new();
-    let leader = ok(shell.bash("(until [ -e go ]; do sleep 0.01; done) &> /dev/null & echo $$"));
-    let is_reserved = || fs::exists(format!("/proc/{leader}")).unwrap();
-    ok(shell.bash("sleep 0.2"));
-    assert!(is_reserved());
-    shell.scratch.lay(&json!({"go": ""}));
-    wait_until("the shell is reaped", || !is_reserved());
-}
-
-#[test]
 fn closing_answers_the_calls_under_way_and_refuses_later_ones() {
     let shell = Shell::new();
     let call = shell.tools.start("bash", json!({"command": format!("echo begun; {STUBBORN} wait")}).to_string());
@@ -101,14 +90,92 @@ fn the_exit_of_the_host_ends_commands_jobs_and_what_they_left() {
     }
 }
 
+/// Leaves a child with no parent, session, environment or descriptor of the shell's, with its id in the file `daemon`.
+const DAEMON: &str = "(setsid env -i /bin/sh -c 'trap \"\" TERM; echo $$ > daemon; exec sleep 999' &> /dev/null &);";
+
+#[test]
+fn a_daemon_is_ended_with_its_own_command_and_no_other() {
+    let (shell, other) = (Shell::new(), Shell::new());
+    ok(other.bash(DAEMON));
+    ok(shell.bash(DAEMON));
+    let (stranger, earlier) = (pid_in(&other.scratch, "daemon"), pid_in(&shell.scratch, "daemon"));
+    ok(shell.background(&format!("mkdir job; cd job; {DAEMON} sleep 999")));
+    let own = pid_in(&shell.scratch, "job/daemon");
+    ok(shell.job(json!({"id": 1, "kill": true})));
+    assert_eq!([own, earlier, stranger].map(is_running), [false, true, true]);
+    shell.tools.close();
+    assert_eq!([earlier, stranger].map(is_running), [false, true]);
+}
+
+#[test]
+fn nothing_outlives_a_host_that_is_killed() {
+    let scratch = Scratch::new(json!({}));
+    let mut mcp = Mcp::open(&scratch.ws, &[]);
+    ok(mcp.call("bash", json!({"command": "true"})));
+    // A watchdog that something has killed is replaced.
+    let watchdog = children(&mcp)[0];
+    kill_process(Pid::from_raw(watchdog as i32).unwrap(), Signal::KILL).unwrap();
+    wait_until("the watchdog has gone", || !is_running(watchdog));
+    ok(mcp.call("bash", json!({"command": format!("{DAEMON} {STUBBORN}")})));
+    let unmarked = "ulimit -Sx hard; trap 'echo > tidied; exit' TERM; echo $$ > shell; sleep 999 & wait";
+    mcp.start("bash", json!({"command": unmarked}));
+    let mut pids = ["daemon", "pid", "shell"].map(|name| pid_in(&scratch, name)).to_vec();
+    pids.extend(children(&mcp));
+    mcp.process.kill().unwrap();
+    wait_until("all have gone", || !pids.iter().copied().any(is_running));
+    assert!(scratch.path("tidied").exists());
+}
+
+#[test]
+fn commands_are_ended_when_the_host_has_no_descriptor_left() {
+    let scratch = Scratch::new(json!({}));
+    let mut mcp = Mcp::open(&scratch.ws, &[]);
+    ok(mcp.call("bash", json!({"command": format!("set -m; {DAEMON} {STUBBORN} wait"), "background": true})));
+    let pids = ["daemon", "pid"].map(|name| pid_in(&scratch, name));
+    let few = Rlimit { current: Some(8), maximum: Some(8) };
+    prlimit(Some(Pid::from_child(&mcp.process)), Resource::Nofile, few).unwrap();
+    has(refused(mcp.call("bash", json!({"command": "true"}))), "open files");
+    ok(mcp.call("job", json!({"id": 1, "kill": true})));
+    assert_eq!(pids.map(is_running), [false; 2]);
+}
+
+#[test]
+fn children_left_behind_cost_no_thread_no_waking_and_few_descriptors() {
+    let scratch = Scratch::new(json!({}));
+    let mut mcp = Mcp::connect(&mut Mcp::command(&["bash", "-c", "ulimit -n 128; exec \"$@\"", "-"], &scratch.ws));
+    let child = "(trap 'seq 99999 && seq 99999 >&2 && echo $BASHPID > pid' USR1; sleep 999 & wait) & echo $!";
+    let first = ok(mcp.call("bash", json!({"command": child})));
+    let threads = holdings(&mcp)[1];
+    for _ in 0..150 {
+        ok(mcp.call("bash", json!({"command": "sleep 999 &"})));
+    }
+    wait_until("the threads have gone", || holdings(&mcp)[1] <= threads);
+    let wakings = || {
+        let tasks = fs::read_dir(format!("/proc/{}/task", mcp.process.id())).unwrap().flatten();
+        let statuses: String = tasks.filter_map(|task| fs::read_to_string(task.path().join("status")).ok()).collect();
+        statuses.lines().filter(|line| line.starts_with("voluntary_ctxt")).collect::<String>()
+    };
+    wait_until("the server sleeps", || {
+        let before = wakings();
+        std::thread::sleep(std::time::Duration::from_millis(1500));
+        wakings() == before
+    });
+    // The first child's pipes have long been given away, and still take what it prints.
+    ok(mcp.call("bash", json!({"command": format!("kill -USR1 {first}")})));
+    pid_in(&scratch, "pid");
+    mcp.close();
+}
+
+fn children(mcp: &Mcp) -> Vec<u32> {
+    let parent = format!("\nPPid:\t{}\n", mcp.process.id());
+    let pids = fs::read_dir("/proc").unwrap().flatten().filter_map(|entry| entry.file_name().to_str()?.parse().ok());
+    pids.filter(|pid| fs::read_to_string(format!("/proc/{pid}/status")).is_ok_and(|it| it.contains(&parent))).collect()
+}
+
 /// A server's descriptors, threads and children.
 fn holdings(mcp: &Mcp) -> [usize; 3] {
-    let list = |folder: String| fs::read_dir(folder).unwrap().flatten();
-    let pid = mcp.process.id();
-    let parent = format!("\nPPid:\t{pid}\n");
-    let statuses = list("/proc".into()).filter_map(|entry| fs::read_to_string(entry.path().join("status")).ok());
-    let children = statuses.filter(|status| status.contains(&parent)).count();
-    [list(format!("/proc/{pid}/fd")).count(), list(format!("/proc/{pid}/task")).count(), children]
+    let count = |folder| fs::read_dir(format!("/proc/{}/{folder}", mcp.process.id())).unwrap().count();
+    [count("fd"), count("task"), children(mcp).len()]
 }
 
 #[test]
@@ -130,7 +197,7 @@ fn ten_thousand_calls_leave_the_server_level() {
         id += 3;
     };
     (0..100).for_each(|_| ten_calls(&mut mcp));
-    wait_until("the children are reaped", || holdings(&mcp)[2] == 0);
+    wait_until("only the watchdog is left", || holdings(&mcp)[2] == 1);
     let (before, memory) = (holdings(&mcp), mcp.megabytes("VmRSS"));
     (0..900).for_each(|_| ten_calls(&mut mcp));
     wait_until("the server is level", || holdings(&mcp).iter().zip(before).all(|(&now, before)| now <= before));

@@ -58,11 +58,11 @@ fn the_defaults_take_the_documented_arguments() {
     let mut signatures: Vec<_> = definitions(Format::Mcp, |_| {}).iter().map(signature).collect();
     signatures.sort();
     let expected = [
-        "bash(command timeout? cwd? background?)",
+        "bash(command timeout? cwd? background? terminal?)",
         "edit(path old_text new_text replace_all? whole_word? insert_line?)",
         "find(pattern path? limit? include_ignored?)",
         "grep(pattern path? glob? literal? ignore_case? context? mode? limit? include_ignored?)",
-        "job(id wait? kill? offset?)",
+        "job(id? wait? kill? offset? until? input?)",
         "ls(path? limit?)",
         "multi_edit(edits)",
         "read(path offset? limit? column?)",

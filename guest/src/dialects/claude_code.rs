@@ -4,9 +4,7 @@ use serde_json::json;
 
 use super::Dialect;
 use super::own::{BASH, EDIT, FIND, GREP, JOB, READ, WRITE};
-use super::shared::{
-    AFTER, AROUND, BEFORE, DASH_I, DESCRIPTION, FILE_TYPE, READ_WITH_TABS, TIMEOUT_MS, TWO_MINUTES, json_reply,
-};
+use super::shared::{AFTER, AROUND, BEFORE, DASH_I, DESCRIPTION, FILE_TYPE, READ_WITH_TABS, TIMEOUT_MS, json_reply};
 use crate::protocol::{Args, Call, Reply, Run, Tool};
 use crate::refusal::Refusal;
 use crate::request::{Parameter, Type};
@@ -71,7 +69,13 @@ pub const DIALECT: Dialect = Dialect::new(
         ),
         BASH.shaped(
             "Bash",
-            &[Bash::command, TIMEOUT_MS, TWO_MINUTES, DESCRIPTION, Bash::background.named("run_in_background")],
+            &[
+                Bash::command,
+                TIMEOUT_MS,
+                DESCRIPTION,
+                Bash::background.named("run_in_background"),
+                Bash::unconfined.named("dangerouslyDisableSandbox").unlisted(),
+            ],
         ),
         JOB,
     ],

@@ -2,7 +2,7 @@
 
 use super::Dialect;
 use super::own::{BASH, EDIT, GREP, JOB, LS, READ, WRITE};
-use super::shared::{AFTER, AROUND, BEFORE, DASH_I, DESCRIPTION, FILE_TYPE, TIMEOUT_MS, TWO_MINUTES};
+use super::shared::{AFTER, AROUND, BEFORE, DASH_I, DESCRIPTION, FILE_TYPE, TIMEOUT_MS};
 use crate::protocol::Tool;
 use crate::request::{Parameter, Type};
 use crate::text::lines::Numbering;
@@ -29,7 +29,7 @@ pub const LIST_DIR: Tool = LS
 
 pub const TERMINAL: Tool = BASH.shaped(
     "run_terminal_command",
-    &[Bash::command, DESCRIPTION, TIMEOUT_MS, TWO_MINUTES, Bash::most_ms.fixed("300000"), Bash::background],
+    &[Bash::command, DESCRIPTION, TIMEOUT_MS, Bash::most_ms.fixed("300000"), Bash::background],
 );
 
 pub const DIALECT: Dialect = Dialect::new(

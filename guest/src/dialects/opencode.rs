@@ -2,13 +2,13 @@
 
 use super::Dialect;
 use super::own::{self, BASH, EDIT, FIND, GREP, JOB, READ, WRITE};
-use super::shared::READ_WITH_COLONS;
+use super::shared::{DESCRIPTION, READ_WITH_COLONS, TIMEOUT_MS};
 use crate::protocol::{Args, Call, Reply, Run};
 use crate::refusal::Refusal;
 use crate::text::excerpt;
 use crate::text::lines::Numbering;
 use crate::tools::ls::{self, Ls};
-use crate::tools::{edit::Edit, find::Find, read::Read, write::Write};
+use crate::tools::{edit::Edit, find::Find, read::Read, shell::Bash, write::Write};
 
 pub const DIALECT: Dialect = Dialect::new(
     "opencode",
@@ -32,7 +32,17 @@ pub const DIALECT: Dialect = Dialect::new(
             "glob",
             &[Find::pattern, Find::path, Find::limit.default("100").unlisted(), Find::files_only.fixed("true")],
         ),
-        BASH,
+        BASH.shaped(
+            "bash",
+            &[
+                Bash::command,
+                TIMEOUT_MS,
+                Bash::cwd.named("workdir"),
+                Bash::background,
+                Bash::terminal,
+                DESCRIPTION.unlisted(),
+            ],
+        ),
         JOB,
     ],
 );

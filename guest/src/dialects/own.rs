@@ -14,7 +14,7 @@ use crate::tools::multi_edit::{self, MultiEdit};
 use crate::tools::read::{self, Read};
 use crate::tools::shell::{self, Bash, Job};
 use crate::tools::write::{self, Write};
-use crate::words;
+use crate::{BashOptions, words};
 
 pub const DIALECT: Dialect =
     Dialect::new("default", Numbering::Plain("|"), &[READ, WRITE, EDIT, MULTI_EDIT, GREP, FIND, LS, BASH, JOB]);
@@ -107,21 +107,22 @@ pub const LS: Tool = Tool::new("ls", Ls::FIELDS, Run::Look(|call, args| ls(call,
     .shaped("ls", &[Ls::path, Ls::limit])
     .about("List one folder (the workspace by default), hiding nothing. Folders end in /, links in @.");
 
-pub const BASH: Tool = Tool::new(
-    "bash",
-    Bash::FIELDS,
-    Run::Bash(|call, args| shell::bash_options(call.workspace, &args.request(), call.names.get(Bash::background.key))),
-)
-.shaped("bash", &[Bash::command, Bash::timeout, Bash::cwd, Bash::background])
-.about(
-    "Run a command in a fresh bash in the workspace, with no stdin or terminal; cd and variables do not carry over. \
-     Gives stdout, stderr and a non-zero exit code. It is killed at the timeout. \
-     For a server or anything slow, set <background> and follow it with <job>.",
-);
+pub const BASH: Tool = Tool::new("bash", Bash::FIELDS, Run::Bash(|call, args| bash(call, &args.request())))
+    .shaped("bash", &[Bash::command, Bash::timeout, Bash::cwd, Bash::background, Bash::terminal])
+    .about(
+        "Run a command in a fresh bash in the workspace, with no stdin; cd and variables do not carry over. \
+         Gives stdout, stderr and a non-zero exit code. With no timeout, after 30 s it goes on as a <job>.",
+    );
 
-pub const JOB: Tool = Tool::new("job", Job::FIELDS, Run::Job(|_, args| shell::job_options(&args.request()))).about(
-    "Get a background command's state and its output since you last looked, or page through output that was cut.",
-);
+pub const JOB: Tool = Tool::new("job", Job::FIELDS, Run::Job(|_, args| shell::job_options(args.request())))
+    .shaped("job", &[Job::id, Job::wait, Job::kill, Job::offset, Job::until, Job::input])
+    .about(
+        "Get a job's state and its output since you last looked, or page through cut output. No <id> lists the jobs.",
+    );
+
+pub fn bash(call: &Call, request: &Bash) -> Result<BashOptions, Refusal> {
+    shell::bash_options(call.workspace, request, call.names.get(Bash::background.key))
+}
 
 pub fn read(call: &mut Call, request: &Read) -> Result<Reply, Refusal> {
     Ok(words::shown(read::run(call.workspace, request, call.view)?, call.names))

@@ -19,7 +19,6 @@ pub const AROUND: Parameter = Grep::context.named("-C");
 pub const DASH_I: Parameter = Grep::ignore_case.named("-i").about("Ignore case");
 
 pub const TIMEOUT_MS: Parameter = Bash::timeout_ms.named("timeout");
-pub const TWO_MINUTES: Parameter = Bash::default_ms.fixed("120000");
 /// The host shows the command itself.
 pub const DESCRIPTION: Parameter =
     Parameter::unused("description", Type::Text).about("What the command does, in a few words");

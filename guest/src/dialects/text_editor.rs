@@ -7,7 +7,7 @@ use crate::refusal::Refusal;
 use crate::request::{Parameter, Type, choice, request};
 use crate::text::lines::Numbering;
 use crate::tools::ls::{self, Ls};
-use crate::tools::{edit::Edit, read::Read, write::Write};
+use crate::tools::{edit::Edit, read::Read, shell::Bash, write::Write};
 
 request! {
     pub struct Editor {
@@ -65,6 +65,9 @@ const VIEWER: Tool = EDITOR
     .about("View a file with line numbers, view an image, or list a folder.")
     .run(Run::Look(run));
 
+const SHELL: Tool = BASH
+    .shaped("bash", &[Bash::command.optional(), Bash::timeout, Bash::cwd, Bash::background, Bash::restart.unlisted()]);
+
 pub const DIALECT: Dialect = Dialect {
     commands: &[
         ("read", "the view command"),
@@ -72,7 +75,7 @@ pub const DIALECT: Dialect = Dialect {
         ("write", "the create command"),
         ("edit", "the str_replace command"),
     ],
-    ..Dialect::new("text-editor", Numbering::Padded(6), &[EDITOR, VIEWER, BASH])
+    ..Dialect::new("text-editor", Numbering::Padded(6), &[EDITOR, VIEWER, SHELL])
 };
 
 fn run(call: &mut Call, args: Args) -> Result<Reply, Refusal> {

@@ -25,6 +25,8 @@ const FAMILIAR: &[(&str, &[&str])] = &[
     ("context", &["c"]),
     ("mode", &["outputmode"]),
     ("limit", &["headlimit"]),
+    // The hosts know this one too, since they take the command from the caller.
+    ("command", &["cmd"]),
     ("cwd", &["workdir"]),
     ("background", &["runinbackground"]),
     ("id", &["jobid"]),
@@ -86,7 +88,10 @@ fn object(parameters: &[Parameter], arguments: Value, names: &Names) -> Result<V
             let offered = accepted().filter(|parameter| names.lists(parameter));
             return Err(BadArgument::Unknown { name, known: offered.map(|parameter| parameter.name).collect() });
         };
-        let Some(value) = coerce(parameter, value, names)?.filter(|_| !parameter.key.is_empty()) else { continue };
+        if parameter.key.is_empty() {
+            continue;
+        }
+        let Some(value) = coerce(parameter, value, names)? else { continue };
         // Where a tool has two parameters for one field, an empty one is filler.
         let has_twin = accepted().any(|other| other.key == parameter.key && other.name != parameter.name);
         match decoded.get(parameter.key).filter(|earlier| **earlier != value && !(has_twin && *earlier == "")) {

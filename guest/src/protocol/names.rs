@@ -23,8 +23,9 @@ impl Names {
     }
 
     fn takes(&self, parameter: &Parameter) -> bool {
-        // A background command is of no use without a way to look at it.
-        let is_useless = parameter.key == Bash::background.key && !self.tools.iter().any(|tool| tool.key == "job");
+        // A job is of no use without a way to look at it.
+        let makes_a_job = [Bash::background.key, Bash::terminal.key, Bash::wait_ms.key].contains(&parameter.key);
+        let is_useless = makes_a_job && !self.tools.iter().any(|tool| tool.key == "job");
         !is_useless && !parameter.is_fixed()
     }
 

@@ -29,7 +29,7 @@ pub fn preview(name: &str, args: Option<Args>) -> String {
     for subject in subjects.into_iter().flatten() {
         lines[0].extend([" ", &clip(subject)]);
     }
-    fold(' ', command, &mut lines);
+    fold(' ', command.chain(text(args, Job::input).unwrap_or_default().lines()), &mut lines);
     change(args, &mut lines);
 
     let edits = args[MultiEdit::edits.key].as_array().map_or(&[][..], Vec::as_slice);

@@ -1,8 +1,26 @@
 // Hands a command to the caller's function, and holds its answer to the rules of a reply.
+import { Refusal } from "./refusal.js";
 import type { Reply, Shell, ShellOptions } from "./types.js";
 
+// Some clients cut a reply that has more lines, or an error that has more bytes.
+const maxLines = 1999;
+const maxErrorBytes = 9000;
+
+/**
+ * The argument named `command` or `cmd`, in any case and with any `_` or `-`, which is how the component reads names.
+ * It comes from the caller's own text: nothing that the component returns is ever run.
+ */
+export function commandIn(json: string): string {
+  const named = Object.entries(JSON.parse(json.trim())).filter(([name]) => /^(command|cmd)$/i.test(name.replace(/[_-]/g, "")));
+  const [command, other] = new Set(named.map(([, value]) => value).filter((value) => typeof value === "string"));
+  if (command === undefined || other !== undefined) throw new Refusal("[command is required, once, as a string]");
+  return command;
+}
+
 export async function runShell(shell: Shell, command: string, options: ShellOptions): Promise<Reply> {
-  const reply = (text: string, isError: boolean) => ({ text: fit(text, options.maxOutputBytes), isError });
+  const reply = (text: string, isError: boolean) => {
+    return { text: fit(text, Math.min(options.maxOutputBytes, isError ? maxErrorBytes : Infinity)), isError };
+  };
   try {
     const result = await shell(command, options);
     if (typeof result === "string") return reply(result, false);
@@ -16,10 +34,12 @@ export async function runShell(shell: Shell, command: string, options: ShellOpti
 /** Keeps both ends of a long text, cutting between characters. */
 function fit(text: string, budget: number): string {
   const bytes = new TextEncoder().encode(text);
-  if (bytes.length <= budget) return text.trim() ? text.toWellFormed() : "[no output]";
+  const lines = text.split("\n");
+  if (bytes.length <= budget && lines.length <= maxLines) return text.trim() ? text.toWellFormed() : "[no output]";
   const roomForNote = 50;
-  let head = Math.floor((budget - roomForNote) / 2);
-  let tail = bytes.length - head;
+  const size = (end: string[]) => Math.min(new TextEncoder().encode(end.join("\n")).length, (budget - roomForNote) >> 1);
+  let head = size(lines.slice(0, maxLines >> 1));
+  let tail = bytes.length - size(lines.slice(-(maxLines >> 1)));
   const insideCharacter = (at: number) => (bytes[at]! & 0xc0) === 0x80;
   while (insideCharacter(head)) head--;
   while (insideCharacter(tail)) tail++;

@@ -5,7 +5,7 @@ import type { Settings } from "./generated/interfaces/drawknife-tools-agent.js";
 import { Guest, type Cores } from "./guest.js";
 import { methods } from "./methods.js";
 import { Refusal } from "./refusal.js";
-import { runShell } from "./shell.js";
+import { commandIn, runShell } from "./shell.js";
 import type { Options, Reply, Shell, Tools } from "./types.js";
 
 const checkOptions = record({
@@ -55,9 +55,9 @@ export function createTools(cores: Cores, fs: Filesystem, options: Options, layo
 
   function call(name: string, json: string): Reply | Promise<Reply> {
     if (shell && shellTools.includes(name)) {
-      const { cwd, timeoutMs } = guest.run(({ agent }) => agent.decodeBash(name, json));
-      // From the caller's own text: nothing that the component returns is ever run.
-      return runShell(shell, text(JSON.parse(json).command, "command"), { cwd, timeoutMs, maxOutputBytes });
+      const { answer, cwd, timeoutMs, ...asked } = guest.run(({ agent }) => agent.decodeBash(name, json));
+      if (answer) return { text: answer, isError: false };
+      return runShell(shell, commandIn(json), { cwd, timeoutMs, maxOutputBytes: asked.maxOutputBytes ?? maxOutputBytes });
     }
     const { image, ...reply } = guest.run(({ agent }) => agent.call(name, json));
     return image ? { ...reply, image } : reply;

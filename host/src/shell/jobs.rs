@@ -2,18 +2,17 @@
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Weak};
-use std::time::Instant;
 
 use super::refusal::Refusal;
 use super::run::Run;
 
-pub const MAX_RUNNING: usize = 32;
+const MAX_RUNNING: usize = 32;
 const MAX_FINISHED: usize = 64;
 const MAX_FINISHED_BYTES: usize = 32_000_000;
 
 #[derive(Default)]
 pub struct Jobs {
-    /// Every command that may still have a process, job or not. Its watcher keeps it alive.
+    /// Every command that may still be running, job or not. Its watcher keeps it alive.
     tracked: Vec<Weak<Run>>,
     numbered: BTreeMap<u64, Arc<Run>>,
     last_id: u64,
@@ -22,13 +21,12 @@ pub struct Jobs {
 
 impl Jobs {
     /// Whether another command may start.
-    pub fn admit(&self, background: bool) -> Result<(), Refusal> {
-        if self.closed {
-            Err(Refusal::Closed)
-        } else if background && self.running().len() >= MAX_RUNNING {
-            Err(Refusal::TooManyJobs(self.running()))
-        } else {
-            Ok(())
+    pub fn admit(&self, as_job: bool) -> Result<(), Refusal> {
+        let running = self.all().filter(|(_, run)| as_job && run.state().end.is_none()).map(|(id, _)| id);
+        match running.collect::<Vec<_>>() {
+            _ if self.closed => Err(Refusal::Closed),
+            ids if ids.len() >= MAX_RUNNING => Err(Refusal::TooManyJobs(ids)),
+            _ => Ok(()),
         }
     }
 
@@ -40,9 +38,7 @@ impl Jobs {
     /// Makes a job of a command.
     pub fn add(&mut self, run: &Arc<Run>) -> u64 {
         self.last_id += 1;
-        run.state().touched = Instant::now();
         self.numbered.insert(self.last_id, run.clone());
-        self.trim();
         self.last_id
     }
 
@@ -55,11 +51,15 @@ impl Jobs {
         }
     }
 
+    pub fn all(&self) -> impl DoubleEndedIterator<Item = (u64, &Run)> {
+        self.numbered.iter().map(|(&id, run)| (id, &**run))
+    }
+
     /// Forgets finished jobs beyond the limits: first those that have lain untouched the longest.
     pub fn trim(&mut self) {
-        let finished = self.numbered.iter().filter_map(|(&id, run)| {
+        let finished = self.all().filter_map(|(id, run)| {
             let state = run.state();
-            state.end.map(|_| (state.touched, id, state.output.len()))
+            state.end.map(|_| (state.touched, id, state.output.bytes()))
         });
         let mut finished: Vec<_> = finished.collect();
         finished.sort_unstable();
@@ -67,7 +67,7 @@ impl Jobs {
         for (newer, (_, id, bytes)) in finished.into_iter().rev().enumerate() {
             total += bytes;
             if newer >= MAX_FINISHED || total > MAX_FINISHED_BYTES {
-                self.numbered.remove(&id).inspect(|run| run.state().output.discard());
+                self.numbered.remove(&id);
             }
         }
     }
@@ -76,9 +76,5 @@ impl Jobs {
     pub fn close(&mut self) -> Vec<Arc<Run>> {
         self.closed = true;
         self.tracked.iter().filter_map(Weak::upgrade).collect()
-    }
-
-    fn running(&self) -> Vec<u64> {
-        self.numbered.iter().filter(|(_, run)| run.state().end.is_none()).map(|(&id, _)| id).collect()
     }
 }

@@ -1,138 +1,198 @@
 //! The `bash` and `job` tools.
 //!
-//! A command is started on the caller's thread (`launch`, `spawn`) and then belongs to a thread of
-//! its own (`watch`), which gathers its output (`clean`, `output`) into a shared record (`run`).
-//! `jobs` numbers the records that can be asked about later; `excerpt` and `report` make replies of them.
+//! A command is started on the caller's thread (`launch`, `process`) and then belongs to a thread of its own
+//! (`watch`), which gathers its `output` into a shared record (`run`) until the shell ends. After that `leftovers`
+//! reads for its children. A call waits on another thread (`wait`), and `report` words its reply.
+//! `jobs` numbers the records that can be asked about later. What a command may touch is decided in `crate::confine`.
 
-mod clean;
-mod excerpt;
+mod bell;
+mod command;
+mod end;
 mod jobs;
 mod launch;
+mod leftovers;
+mod login;
 mod output;
+mod process;
 mod refusal;
 mod report;
 mod run;
-mod spawn;
-#[cfg_attr(target_os = "linux", path = "linux.rs")]
-#[cfg_attr(not(target_os = "linux"), path = "portable.rs")]
-mod system;
+mod thread;
+mod wait;
 mod watch;
 
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, mpsc};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
-use crate::call::Responder;
-use crate::confine::Guard;
+use crate::call::{Cancel, Responder};
+use crate::confine::{Guard, Permit};
 use crate::sandbox::{BashOptions, JobOptions};
-use crate::{Options, Reply, lock};
+use crate::{Options, lock};
+pub(crate) use command::command;
+use end::End;
 use jobs::Jobs;
-use launch::Launcher;
+use launch::{Launched, Launcher};
+use leftovers::Leftovers;
+use process::Child;
 use refusal::Refusal;
-use report::Reporter;
-use run::{End, Run};
+use report::{Done, Reporter};
+use run::{Run, State};
+use thread::{Thread, Threads};
+use wait::Wait;
+pub(crate) use watch::AfterCommand;
 use watch::Watch;
+
+/// How long `close` waits for running commands to end, and for the work that follows their end.
+const LONGEST_STOP: Duration = Duration::from_secs(3);
 
 /// Runs one conversation's commands. Neither tool waits on the thread that calls it.
 pub(crate) struct Shell {
+    workspaces: Vec<PathBuf>,
     guard: Guard,
-    launcher: Launcher,
     reporter: Reporter,
     jobs: Arc<Mutex<Jobs>>,
+    threads: Threads,
+    /// Made for the first command, so that a conversation without one pays nothing.
+    setup: OnceLock<(Launcher, Arc<Leftovers>)>,
+    /// The newest command's, to clean up after the children that only `close` ends.
+    last_permit: Mutex<Option<Arc<Permit>>>,
 }
 
 impl Shell {
     /// `workspaces` are canonical, and `max_output_bytes` is at least 1,000.
     pub fn new(options: &Options, workspaces: &[PathBuf], max_output_bytes: usize) -> Result<Shell, String> {
-        let (guard, launcher) = (Guard::new(options, workspaces)?, Launcher::new(workspaces));
-        let reporter = Reporter { budget: max_output_bytes };
-        Ok(Shell { guard, launcher, reporter, jobs: Arc::default() })
+        Ok(Shell {
+            workspaces: workspaces.to_vec(),
+            guard: Guard::new(options, workspaces)?,
+            reporter: Reporter { budget: max_output_bytes },
+            jobs: Arc::default(),
+            threads: Threads::default(),
+            setup: OnceLock::new(),
+            last_permit: Mutex::default(),
+        })
     }
 
-    pub fn bash(&self, command: String, options: BashOptions, responder: Responder) {
-        if responder.cancel.is_set() {
-            return responder.send(Refusal::Cancelled.into());
-        }
+    /// `after` runs on the command's own thread, even if the command does not start, unless no thread does.
+    pub fn bash(&self, command: String, options: BashOptions, after: AfterCommand, responder: Responder) {
+        let (watcher, waiter) = match self.threads.take().and_then(|watcher| Ok((watcher, self.threads.take()?))) {
+            Ok(threads) => threads,
+            Err(error) => return responder.send(Refusal::from(error).into()),
+        };
         // Held until the command is listed, so that `close` cannot miss it.
         let mut jobs = lock(&self.jobs);
-        let started = jobs.admit(options.background).and_then(|()| {
-            let thread = Thread::new()?;
-            let permit =
-                self.guard.prepare(&command, options.cwd.as_ref(), &std::env::var_os("PATH").unwrap_or_default());
-            let permit = Arc::new(permit.map_err(Refusal::CannotConfine)?);
-            let (run, stop) = Run::new(self.reporter.line_width(), permit.clone())?;
-            let child = self.launcher.launch(&command, &options.cwd, &permit)?;
-            let timeout = options.timeout_ms.map(|ms| Duration::from_millis(ms.into()));
-            Ok((thread, run.clone(), Watch::new(child, run, stop, timeout)))
-        });
-        let (thread, run, watch) = match started {
+        let is_job = options.background || options.terminal;
+        let (run, child, watch, leftovers) = match jobs.admit(is_job).and_then(|()| self.start(&command, &options)) {
             Ok(started) => started,
-            Err(refusal) => return responder.send(refusal.into()),
+            Err(refusal) => {
+                return waiter.answer(responder, |_| {
+                    after();
+                    refusal.into()
+                });
+            }
         };
         jobs.track(&run);
-        let waiting = if options.background {
-            responder.send(report::started(jobs.add(&run)));
-            None
-        } else {
-            let run = run.clone();
-            responder.cancel.then(move || run.stop(End::Cancelled));
-            Some(responder)
-        };
+        let id = is_job.then(|| jobs.add(&run));
         drop(jobs);
 
-        let (jobs, reporter) = (self.jobs.clone(), self.reporter);
-        thread.run(move || {
-            watch.run(|| match waiting {
-                Some(responder) => {
-                    // A late cancel must spare the children that outlive the shell.
-                    responder.cancel.then(|| ());
-                    responder.send(conclude(&run, &jobs, reporter, options.background_parameter.as_deref()));
-                }
-                None => lock(&jobs).trim(),
-            });
+        let (jobs, timeout) = (self.jobs.clone(), options.timeout_ms.map(millis));
+        watcher.run(move || {
+            watch.run(child, timeout, &leftovers, after);
+            lock(&jobs).trim();
         });
+        if let (Some(id), true) = (id, options.background) {
+            return responder.send(report::started(id));
+        }
+
+        let (jobs, reporter, stopped) =
+            (self.jobs.clone(), self.reporter.within(options.max_output_bytes), run.clone());
+        responder.cancel.then(move || stopped.stop(End::Cancelled));
+        waiter.answer(responder, move |cancel| {
+            let time = options.wait_ms.map(millis);
+            if options.terminal { Wait::Pause(time) } else { Wait::Time(time) }.wait(&run, &Cancel::default());
+            // A late cancel must spare the job, and the children that outlive the shell.
+            cancel.then(|| ());
+            let mut jobs = lock(&jobs);
+            let reply = reporter.command(&mut run.state(), &options, || id.unwrap_or_else(|| jobs.add(&run)));
+            jobs.trim();
+            reply
+        });
+    }
+
+    fn start(&self, command: &str, options: &BashOptions) -> Result<(Arc<Run>, Child, Watch, Arc<Leftovers>), Refusal> {
+        let folder = launch::folder(&options.cwd, &self.workspaces)?;
+        // A failure is not remembered, since its cause may pass.
+        let (launcher, leftovers) = match self.setup.get() {
+            Some(setup) => setup,
+            None => {
+                let setup = (Launcher::new()?, Arc::new(Leftovers::start()?));
+                self.setup.get_or_init(|| setup)
+            }
+        };
+        let (permit, (bell, ear)) = (Arc::new(self.guard.prepare(command, &folder, &launcher.path)?), bell::bell()?);
+        let Launched { child, exit, outputs, terminal } =
+            launcher.launch(command, &folder, options.terminal, &permit)?;
+        *lock(&self.last_permit) = Some(permit.clone());
+        let run =
+            Run::new(command, child.family.clone(), permit, State::new(self.reporter.line_width(), terminal, bell));
+        let watch = Watch::new(&run, outputs, exit, ear);
+        Ok((run, child, watch, leftovers.clone()))
     }
 
     pub fn job(&self, options: JobOptions, responder: Responder) {
-        let run = match lock(&self.jobs).get(options.id) {
-            Ok(run) => run,
+        let reporter = self.reporter.within(options.max_output_bytes);
+        let Some(id) = options.id else { return responder.send(reporter.list(&lock(&self.jobs))) };
+        let (thread, run, wait) = match self.act_on(id, &options) {
+            Ok(begun) => begun,
             Err(refusal) => return responder.send(refusal.into()),
-        };
-        let reporter = self.reporter;
-        let wait = if options.kill { watch::LONGEST_STOP } else { Duration::from_millis(options.wait_ms.into()) };
-        let deadline = Instant::now() + wait;
-        let settled = move |state: &run::State| if options.kill { state.gone } else { state.end.is_some() };
-        if options.kill {
-            run.stop(End::Killed);
-        }
-        if wait.is_zero() || settled(&run.state()) {
-            return responder.send(reporter.job(&mut run.state(), &options));
-        }
-        let thread = match Thread::new() {
-            Ok(thread) => thread,
-            Err(error) => return responder.send(Refusal::from(error).into()),
         };
         let waited_for = Arc::downgrade(&run);
         responder.cancel.then(move || waited_for.upgrade().iter().for_each(|run| run.wake()));
-        thread.run(move || {
-            let mut state = run.wait(deadline, |state| settled(state) || responder.cancel.is_set());
+        thread.answer(responder, move |cancel| {
+            let mut done = Done { matched: wait.wait(&run, cancel), ..Done::default() };
+            if options.kill && run.state().end.is_some() && run.family.end(std::thread::sleep) {
+                done.killed_children = true;
+                let notes = run.permit.finish();
+                run.state().notes.extend(notes);
+            }
             // Nobody reads the reply to a cancelled call, so it must not use up the new output.
-            let cancelled = responder.cancel.is_set();
-            let reply = if cancelled { Refusal::Cancelled.into() } else { reporter.job(&mut state, &options) };
-            drop(state);
-            responder.send(reply);
+            if cancel.is_set() {
+                Refusal::Cancelled.into()
+            } else {
+                reporter.job(id, &mut run.state(), &options, &done)
+            }
         });
+    }
+
+    /// Does the part of a call to `job` that must keep its place among the calls, and says what to wait for then.
+    fn act_on(&self, id: u64, options: &JobOptions) -> Result<(Thread, Arc<Run>, Wait), Refusal> {
+        let (run, time) = (lock(&self.jobs).get(id)?, options.wait_ms.map(millis));
+        let wait = match (&options.until, &options.input) {
+            _ if options.kill => Wait::Time(None),
+            (Some(pattern), _) => Wait::for_match(pattern, time)?,
+            (None, Some(_)) => Wait::Pause(time),
+            (None, None) => Wait::Time(time.or(Some(Duration::ZERO))),
+        };
+        let thread = self.threads.take()?;
+        match &options.input {
+            _ if options.kill => run.stop(End::Killed),
+            Some(input) => run.type_in(id, input)?,
+            None => {}
+        }
+        Ok((thread, run, wait))
     }
 
     /// Ends every command and whatever they left running, waits for that, and refuses later calls.
     pub fn close(&self) {
-        let runs = lock(&self.jobs).close();
-        let deadline = Instant::now() + watch::LONGEST_STOP;
+        let (runs, deadline) = (lock(&self.jobs).close(), Instant::now() + LONGEST_STOP);
+        runs.iter().for_each(|run| run.stop(End::Closed));
         for run in &runs {
-            run.stop(End::Closed);
+            while let Some(state) = Some(run.state()).filter(|state| state.end.is_none() && Instant::now() < deadline) {
+                run.sleep(state, Some(deadline), false);
+            }
         }
-        for run in &runs {
-            drop(run.wait(deadline, |state| state.gone));
+        if self.setup.get().is_some_and(|(launcher, _)| launcher.processes.close()) {
+            lock(&self.last_permit).iter().for_each(|permit| drop(permit.finish()));
         }
     }
 }
@@ -143,32 +203,6 @@ impl Drop for Shell {
     }
 }
 
-/// The reply to a foreground command, which becomes a job only if there is more to page through.
-fn conclude(run: &Arc<Run>, jobs: &Mutex<Jobs>, reporter: Reporter, background: Option<&str>) -> Reply {
-    let pageable = background.is_some() && !reporter.fits(&run.state(), background);
-    // Held until the reply is made, so that no other job displaces this one first.
-    let mut jobs = pageable.then(|| lock(jobs));
-    let id = jobs.as_mut().map(|jobs| jobs.add(run));
-    let mut state = run.state();
-    let reply = reporter.command(&mut state, id, background);
-    if id.is_none() {
-        state.output.discard();
-    }
-    reply
-}
-
-/// A thread that is started before its work is known, so that the lack of one is a clean refusal.
-struct Thread(mpsc::Sender<Box<dyn FnOnce() + Send>>);
-
-impl Thread {
-    fn new() -> std::io::Result<Thread> {
-        let (sender, work) = mpsc::channel::<Box<dyn FnOnce() + Send>>();
-        std::thread::Builder::new().name("shell".into()).spawn(move || work.recv().map(|work| work()))?;
-        Ok(Thread(sender))
-    }
-
-    fn run(self, work: impl FnOnce() + Send + 'static) {
-        // The receiver waits for exactly this.
-        let _ = self.0.send(Box::new(work));
-    }
+fn millis(ms: u32) -> Duration {
+    Duration::from_millis(ms.into())
 }

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use super::jobs::MAX_RUNNING;
+use super::end::End;
 use crate::Reply;
 use crate::confine::Unconfinable;
 
@@ -22,6 +22,18 @@ pub enum Refusal {
         last: u64,
     },
     Forgotten(u64),
+    BadPattern(String),
+    /// Input, to a job that cannot take it.
+    Ended(u64, End),
+    NoTerminal(u64),
+    /// With the most bytes that a line may have.
+    LongLine(usize),
+}
+
+impl From<Unconfinable> for Refusal {
+    fn from(cause: Unconfinable) -> Refusal {
+        Refusal::CannotConfine(cause)
+    }
 }
 
 impl From<io::Error> for Refusal {
@@ -46,14 +58,29 @@ impl From<Refusal> for Reply {
                 format!("the system refused the call: {error}; if many commands are running, try again after them")
             }
             Refusal::TooManyJobs(ids) => format!(
-                "{MAX_RUNNING} jobs are running, which is the limit; wait for one or end it with job and kill=true: {}",
-                ids.iter().map(u64::to_string).collect::<Vec<_>>().join(", ")
+                "{} jobs are running, which is the limit; wait for one or end it with job and kill=true: {}",
+                ids.len(),
+                short(&ids.iter().map(u64::to_string).collect::<Vec<_>>().join(", "))
             ),
             Refusal::NoSuchJob { id, last: 0 } => format!("there is no job {id}; start a command in the background"),
             Refusal::NoSuchJob { id, last } => format!("there is no job {id}; use an id from 1 to {last}"),
             Refusal::Forgotten(id) => {
                 format!("job {id} has finished and is no longer kept; to see its output, run the command again")
             }
+            Refusal::BadPattern(why) => format!(
+                "until is not a valid regular expression: {}; put \\ before a character to match it as it is",
+                short(&why)
+            ),
+            Refusal::Ended(id, end) => {
+                format!("nothing was typed, as job {id} has finished ({end}); call again with no input for its output")
+            }
+            Refusal::NoTerminal(id) => {
+                format!("nothing was typed, as job {id} has no terminal; run the command again on a terminal")
+            }
+            Refusal::LongLine(most) => format!(
+                "nothing was typed, as this program's terminal takes lines of {most} bytes at most; \
+                put long input in a file"
+            ),
         };
         Reply::error(format!("[{text}]"))
     }

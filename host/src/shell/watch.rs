@@ -1,160 +1,117 @@
-//! Follows one command from its start until the last of its processes has gone.
+//! Follows one command, on a thread of its own, from its start until its shell has ended.
 
-use std::io::{ErrorKind, PipeReader, Read};
-use std::os::fd::{AsFd, OwnedFd};
+use std::os::fd::OwnedFd;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
-use rustix::process::Signal;
+use rustix::event::{PollFd, PollFlags};
 
-use super::clean::Cleaner;
-use super::run::{End, Run};
-use super::spawn::{Child, Group};
+use super::bell::{Ear, poll};
+use super::end::End;
+use super::leftovers::{Leftovers, READ_BYTES, Source};
+use super::process::Child;
+use super::process::terminal::Terminal;
+use super::run::Run;
+use crate::contained;
 
-/// The time between TERM and KILL.
-const GRACE: Duration = Duration::from_secs(1);
-/// Stopping takes no longer than this, even if a process cannot be killed.
-pub const LONGEST_STOP: Duration = Duration::from_millis(2500);
-/// Nothing announces the end of a grandchild, so we look: this soon at first, then ever less often.
-const FIRST_LOOK: Duration = Duration::from_millis(2);
+/// Work to do when a command has ended, before any reply tells of that. It gives notes for that reply.
+pub type AfterCommand = Box<dyn FnOnce() -> Vec<String> + Send>;
+
+/// The most that a pipe can hold, unless root has raised the limit.
+const PIPE_BYTES: usize = 1 << 20;
+/// A program that asks a terminal this waits for the answer.
+const WHERE_IS_THE_CURSOR: &[u8] = b"\x1b[6n";
 
 pub struct Watch {
     run: Arc<Run>,
-    group: Group,
-    timeout: Option<Duration>,
-    /// Stdout and stderr, each until it closes.
-    pipes: [Option<PipeReader>; 2],
-    cleaners: [Cleaner; 2],
-    /// These two become readable once, and are then dropped.
+    /// Each until it closes.
+    sources: Vec<Source>,
+    /// Until the shell exits.
     exit: Option<OwnedFd>,
-    stop: Option<PipeReader>,
+    ear: Ear,
     buffer: Vec<u8>,
 }
 
 impl Watch {
-    pub fn new(child: Child, run: Arc<Run>, stop: PipeReader, timeout: Option<Duration>) -> Watch {
-        let Child { group, pipes, exit } = child;
-        let (pipes, exit, stop) = (pipes.map(Some), Some(exit), Some(stop));
-        Watch { run, group, timeout, pipes, cleaners: Default::default(), exit, stop, buffer: Vec::new() }
+    pub fn new(run: &Arc<Run>, outputs: Vec<OwnedFd>, exit: OwnedFd, ear: Ear) -> Watch {
+        let source = |(stream, descriptor)| Source { descriptor, stream, run: Arc::downgrade(run) };
+        let sources = outputs.into_iter().enumerate().map(source).collect();
+        Watch { run: run.clone(), sources, exit: Some(exit), ear, buffer: Vec::new() }
     }
 
-    /// Calls `ended` once the shell's end is on record, and returns when its children have gone too.
-    pub fn run(mut self, ended: impl FnOnce()) {
-        self.buffer.resize(1 << 16, 0);
-        self.pump(self.timeout, |watch| watch.exit.is_none() || watch.stop.is_none());
-        let exited = self.exit.is_none();
-        let end = if exited {
-            self.group.status()
-        } else {
-            let stopped = self.run.state().stopped;
-            self.terminate();
-            stopped.or(self.timeout.map(End::TimedOut)).unwrap_or(End::Unknown)
-        };
-        self.drain();
-        self.run.set_end(end);
-        ended();
-        if exited {
-            self.linger();
+    /// This is the one place where a command ends, however it does.
+    pub fn run(mut self, child: Child, timeout: Option<Duration>, leftovers: &Leftovers, after: AfterCommand) {
+        let end = contained(|| Ok(self.follow(child, timeout))).unwrap_or(End::Unknown);
+        self.sources.drain(..).for_each(|source| leftovers.adopt(source));
+
+        let run = &self.run;
+        let steps: [Box<dyn FnOnce() -> Vec<String>>; 3] =
+            [Box::new(|| run.permit.finish()), after, Box::new(|| explain(run, end))];
+        run.set_end(end, steps.into_iter().flat_map(|step| contained(|| Ok(step())).unwrap_or_default()).collect());
+    }
+
+    fn follow(&mut self, child: Child, timeout: Option<Duration>) -> End {
+        self.buffer.resize(READ_BYTES, 0);
+        self.pump(timeout, |watch| watch.exit.is_none() || watch.run.state().stopped.is_some());
+        let (exited, stopped) = (self.exit.is_none(), self.run.state().stopped);
+        if !exited || stopped.is_some() {
+            child.family.end(|time| self.pump(Some(time), |_| false));
         }
-        self.run.set_gone();
-    }
-
-    /// Goes on reading for the children that outlive the shell, so that they neither block nor get SIGPIPE.
-    fn linger(&mut self) {
-        let mut pause = FIRST_LOOK;
-        while self.stop.is_some() {
-            let (alive, open) = (self.group.is_alive(), self.has_pipes());
-            if !alive {
-                self.group.release();
-                if !open {
-                    return;
-                }
-            }
-            self.pump(alive.then_some(pause), |watch| watch.stop.is_none() || watch.has_pipes() != open);
-            pause = if self.has_pipes() == open { (pause * 2).min(Duration::from_secs(1)) } else { FIRST_LOOK };
+        // What is in the pipes now and little more, since a child may write for ever.
+        let mut left = PIPE_BYTES;
+        while let (1.., length @ 1..) = (left, self.step(Some(Duration::ZERO))) {
+            left = left.saturating_sub(length);
         }
-        self.terminate();
+        self.run.state().output.finish();
+        let end = if exited { child.status().map(End::from) } else { stopped.or(timeout.map(End::TimedOut)) };
+        end.unwrap_or(End::Unknown)
     }
 
-    fn terminate(&mut self) {
-        self.group.signal(Signal::TERM);
-        // A stopped process cannot act on TERM.
-        self.group.signal(Signal::CONT);
-        self.await_group();
-        self.group.signal(Signal::KILL);
-        if self.await_group() {
-            self.group.release();
-        }
-    }
-
-    /// Whether the shell and its children end within the grace period.
-    fn await_group(&mut self) -> bool {
-        let (deadline, mut pause) = (Instant::now() + GRACE, FIRST_LOOK);
-        while self.exit.is_some() || self.group.is_alive() {
-            let Some(left) = deadline.checked_duration_since(Instant::now()) else { return false };
-            self.pump(Some(pause.min(left)), |_| false);
-            pause = (pause * 2).min(GRACE / 20);
-        }
-        true
-    }
-
-    fn has_pipes(&self) -> bool {
-        self.pipes.iter().any(Option::is_some)
-    }
-
-    /// Reads output and notes events until `done`, or until `time` has passed.
+    /// Takes steps until `done`, or until `time` has passed.
     fn pump(&mut self, time: Option<Duration>, done: impl Fn(&Watch) -> bool) {
         let deadline = time.map(|time| Instant::now() + time);
-        while !done(self) {
-            let left = deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
-            let [stdout, stderr, exit, stop] = self.ready(left);
-            for stream in [stdout.then_some(0), stderr.then_some(1)].into_iter().flatten() {
-                self.read(stream);
-            }
-            self.exit.take_if(|_| exit);
-            self.stop.take_if(|_| stop);
-            if left == Some(Duration::ZERO) {
-                return;
-            }
+        while !done(self) && deadline.is_none_or(|deadline| Instant::now() < deadline) {
+            self.step(deadline.map(|deadline| deadline.saturating_duration_since(Instant::now())));
         }
     }
 
-    /// Waits for stdout, stderr, the exit or a request to stop, and says which are ready.
-    fn ready(&self, time: Option<Duration>) -> [bool; 4] {
-        let [stdout, stderr, stop] = [&self.pipes[0], &self.pipes[1], &self.stop].map(|p| p.as_ref().map(AsFd::as_fd));
-        let sources = [stdout, stderr, self.exit.as_ref().map(AsFd::as_fd), stop];
-        let mut polled: Vec<_> = sources.iter().flatten().map(|fd| PollFd::new(fd, PollFlags::IN)).collect();
-        // Some systems refuse a long wait. After a short one or an interruption, the caller asks again.
-        let time = time.and_then(|time| Timespec::try_from(time.min(Duration::from_secs(3600))).ok());
-        let _ = poll(&mut polled, time.as_ref());
-        let mut polled = polled.iter();
-        sources.map(|source| source.and_then(|_| polled.next()).is_some_and(|fd| !fd.revents().is_empty()))
-    }
+    /// Waits for output, room for input, the exit or the bell, and deals with them. Gives the longest read.
+    fn step(&mut self, time: Option<Duration>) -> usize {
+        let typing = self.run.state().terminal.as_ref().is_some_and(Terminal::is_typing);
+        let wanted = if typing { PollFlags::IN | PollFlags::OUT } else { PollFlags::IN };
+        let mut polled: Vec<_> = self.sources.iter().map(|source| PollFd::new(&source.descriptor, wanted)).collect();
+        polled.push(PollFd::new(&self.ear.0, PollFlags::IN));
+        polled.extend(self.exit.iter().map(|exit| PollFd::new(exit, PollFlags::IN)));
+        poll(&mut polled, time);
+        let ready: Vec<_> = polled.iter().map(|it| !(it.revents() - PollFlags::OUT).is_empty()).collect();
 
-    /// Takes what is in the pipes now and no more, since a child may write for ever.
-    fn drain(&mut self) {
-        for stream in 0..2 {
-            let waiting = self.pipes[stream].as_ref().and_then(|pipe| rustix::io::ioctl_fionread(pipe).ok());
-            let mut left = waiting.unwrap_or(0);
-            while left > 0 && self.pipes[stream].is_some() {
-                left = left.saturating_sub(self.read(stream) as u64);
-            }
-            self.run.state().output.append(stream, |text| self.cleaners[stream].finish(text));
+        let (mut ready, mut longest) = (ready.into_iter(), 0);
+        self.sources.retain(|source| {
+            let length = if ready.next() == Some(true) { source.read(&mut self.buffer) } else { Some(0) };
+            longest = longest.max(length.unwrap_or(0));
+            length.is_some()
+        });
+        if ready.next() == Some(true) {
+            self.ear.listen();
         }
-        self.run.state().output.shrink();
-    }
+        self.exit.take_if(|_| ready.next() == Some(true));
 
-    fn read(&mut self, stream: usize) -> usize {
-        let Some(pipe) = &mut self.pipes[stream] else { return 0 };
-        match pipe.read(&mut self.buffer) {
-            Ok(length @ 1..) => {
-                self.run.state().output.append(stream, |text| self.cleaners[stream].feed(&self.buffer[..length], text));
-                return length;
+        let state = &mut *self.run.state();
+        if let (Some(terminal), Some((row, column))) = (&mut state.terminal, state.output.cursor()) {
+            if !terminal.is_typing() && memchr::memmem::find(&self.buffer[..longest], WHERE_IS_THE_CURSOR).is_some() {
+                let _ = terminal.type_in(&format!("\x1b[{};{}R", row + 1, column + 1));
             }
-            Err(error) if error.kind() == ErrorKind::Interrupted => {}
-            _ => self.pipes[stream] = None,
+            terminal.flush();
         }
-        0
+        longest
     }
+}
+
+/// The remedy, if a command failed because of its confinement. 126 is a program without its execute bit.
+fn explain(run: &Run, end: End) -> Vec<String> {
+    if !matches!(end, End::Exit(1..=125 | 127..) | End::Signal(_)) {
+        return Vec::new();
+    }
+    let state = run.state();
+    run.permit.explain(&state.output.views().iter().flat_map(|view| view.texts()).collect::<Vec<_>>())
 }

@@ -1,12 +1,13 @@
-//! What `linux.rs` offers, for other Unix systems.
+//! What `linux.rs` offers, for other Unix systems. They have no marks, so a command is its process group.
 
 use std::fs::{self, File};
 use std::io;
+use std::ops::RangeInclusive;
 use std::os::fd::OwnedFd;
 use std::os::unix::fs::OpenOptionsExt;
 use std::time::UNIX_EPOCH;
 
-use rustix::process::{Pid, Signal, kill_process_group, test_kill_process_group};
+use rustix::process::{Pid, Signal, test_kill_process_group};
 
 /// # Safety
 /// All signals are blocked, and `child` does nothing but make system calls.
@@ -23,6 +24,8 @@ pub unsafe fn fork(child: &mut dyn FnMut()) -> io::Result<Pid> {
 
 pub fn close_others_on_exec() {}
 
+pub fn set_mark(_mark: Option<u64>) {}
+
 pub fn exit_notice(_child: Pid) -> io::Result<OwnedFd> {
     Err(io::ErrorKind::Unsupported.into())
 }
@@ -35,11 +38,20 @@ pub fn nameless_file() -> io::Result<File> {
     Ok(file)
 }
 
-pub fn signal_session(leader: Pid, signal: Signal) {
-    let _ = kill_process_group(leader, signal);
+/// The leader's id names its group, and while it is unreaped no stranger can get that id.
+pub fn needs_leader(leader: Pid) -> bool {
+    // macOS refuses a signal to a group that holds only zombies.
+    test_kill_process_group(leader).is_ok()
 }
 
-/// macOS refuses a signal to a group that holds only zombies.
-pub fn session_is_alive(leader: Pid) -> bool {
-    test_kill_process_group(leader).is_ok()
+pub struct Table;
+
+impl Table {
+    pub fn open() -> io::Result<Table> {
+        Ok(Table)
+    }
+
+    pub fn sweep(&mut self, _marks: &RangeInclusive<u64>, leaders: &[Pid], _signal: Option<Signal>) -> bool {
+        leaders.iter().copied().any(needs_leader)
+    }
 }
