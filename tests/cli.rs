@@ -147,7 +147,12 @@ fn each_option_reaches_the_tools() {
     assert_eq!(names(&["--tools", "read, edit"]), "read edit");
     assert_eq!(names(&["--bash", "off"]) + " bash job", names(&[]));
     assert!(names(&["--dialect", "claude-code"]).contains("Read"));
-    for (format, schema) in [("mcp", "inputSchema"), ("anthropic", "input_schema"), ("openai", "parameters")] {
+    for (format, schema) in [
+        ("mcp", "inputSchema"),
+        ("anthropic", "input_schema"),
+        ("openai", "parameters"),
+        ("openai-responses", "strict"),
+    ] {
         assert!(run(&scratch, &["tools", "--format", format]).out.contains(schema));
     }
 

@@ -15,7 +15,7 @@ agent::bindings!("drawknife:tools/command");
 const HELP: &str = r#"The file tools of a coding agent.
 
 Usage: wasmtime run --dir . drawknife.wasm TOOL [JSON] [OPTIONS]
-       wasmtime run drawknife.wasm tools [--format mcp|anthropic|openai] [OPTIONS]
+       wasmtime run drawknife.wasm tools [--format mcp|anthropic|openai|openai-responses] [OPTIONS]
 
 The tools are read, write, edit, multi_edit, grep, find and ls. Without JSON, it is
 read from stdin. The first --dir is the workspace. A refusal exits with 1.
@@ -86,7 +86,12 @@ fn run() -> Result<(String, bool), String> {
                     "mcp" => Format::Mcp,
                     "anthropic" => Format::Anthropic,
                     "openai" => Format::Openai,
-                    other => return Err(format!("there is no format {other:?}; use mcp, anthropic or openai")),
+                    "openai-responses" => Format::OpenaiResponses,
+                    other => {
+                        return Err(format!(
+                            "there is no format {other:?}; use mcp, anthropic, openai or openai-responses"
+                        ));
+                    }
                 }
             }
             _ if option.starts_with("--") => return Err(format!("there is no option {option:?}")),

@@ -25,6 +25,7 @@ pub struct Tools {
 
 /// Whose API tool definitions are written for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[non_exhaustive]
 pub enum Format {
     /// The Model Context Protocol's `tools/list`, with annotations.
     Mcp,
@@ -33,6 +34,9 @@ pub enum Format {
     /// OpenAI's Chat Completions API.
     #[value(name = "openai")]
     OpenAi,
+    /// OpenAI's Responses API.
+    #[value(name = "openai-responses")]
+    OpenAiResponses,
 }
 
 /// What sort of work a tool does.
@@ -107,6 +111,7 @@ impl Tools {
             Format::Mcp => agent::Format::Mcp,
             Format::Anthropic => agent::Format::Anthropic,
             Format::OpenAi => agent::Format::Openai,
+            Format::OpenAiResponses => agent::Format::OpenaiResponses,
         };
         let text = self.ask(move |queue| queue.ask(|agent, store| agent.call_definitions(store, format)));
         text.and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_else(|| serde_json::json!([]))

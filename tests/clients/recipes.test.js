@@ -4,13 +4,10 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import { describe, test } from "node:test";
 
-import { Client } from "@modelcontextprotocol/client";
-import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
-
 import { section } from "../js/support/examples.js";
 import { clients } from "./clients.js";
 import { scriptedModel, strings } from "./model.js";
-import { PNG, newUser } from "./user.js";
+import { PNG, connect, newUser } from "./user.js";
 
 const EDIT = ["edit", { path: "app.py", old_text: "= 1", new_text: "= 3" }];
 const LONG = {
@@ -26,23 +23,14 @@ const ours = (tools, name) => tools.find((tool) => new RegExp(`drawknife_*${name
 async function follow(t, name, calls) {
   const recipe = section("docs/clients.md", name);
   const model = await scriptedModel(t, calls, ours);
-  const user = await newUser(t, clients[name].variables(model.url));
   const connection = clients[name].files?.(model.url) ?? {};
-  Object.entries(connection).forEach(([file, text]) => user.write(file, text));
+  const user = await newUser(t, clients[name].variables(model.url), connection);
 
   const added = await user.run(recipe.match(/^```sh\n(.*?)^```/ms)[1]);
   assert.equal(added.code, 0, added.output);
   const [, file, settings] = recipe.match(/`(~\/[^`]+)`[^`]*^```\w+\n(.*?)^```/ms);
   user.write(file, (connection[file] ?? "") + settings);
   return { user, turns: model.turns, unattended: recipe.match(/^Unattended: `(.*)`/m)[1] };
-}
-
-/** What the server says to a client that changes nothing. */
-async function directly(t, user) {
-  const client = new Client({ name: "tests", version: "1" });
-  await client.connect(new StdioClientTransport({ command: "drawknife", args: ["mcp"], cwd: user.project, env: user.env }));
-  t.after(() => client.close());
-  return client;
 }
 
 const holds = (turn, text) => strings(turn?.request).some((string) => string.includes(text) || string.includes(JSON.stringify(text).slice(1, -1)));
@@ -53,7 +41,7 @@ describe("the clients", { concurrency: true }, () => {
       test("looks need no approval, and a change does", async (t) => {
         const { user, turns } = await follow(t, name, [["read", { path: "app.py" }], ["job", { id: 7 }], EDIT]);
         const { output } = await user.run(ask);
-        const noSuchJob = await (await directly(t, user)).callTool({ name: "job", arguments: { id: 7 } });
+        const noSuchJob = await (await connect(t, user)).callTool({ name: "job", arguments: { id: 7 } });
         assert.ok(holds(turns[1], "1|retries = 1") && holds(turns[2], noSuchJob.content[0].text), output);
         assert.equal(user.read("app.py"), "retries = 1\n");
       });
@@ -73,7 +61,7 @@ describe("the clients", { concurrency: true }, () => {
         user.write("tall", "x\n".repeat(5000));
         const { code, output } = await user.run(unattended);
         assert.equal(code, 0, output);
-        const server = await directly(t, user);
+        const server = await connect(t, user);
         const after = (call) => turns[calls.indexOf(call) + 1];
 
         await t.test("the first request has our schemas and instructions, and not the client's own tools", async () => {

@@ -34,7 +34,7 @@ for (const heading of ["Vercel's AI SDK", "OpenAI's Agents SDK"]) {
 }
 
 test("Python's MCP SDK", async (t) => {
-  const user = await newUser(t, {});
+  const user = await newUser(t);
   user.write("agent.py", example("docs/clients.md", "Python's MCP SDK", "python"));
   assert.match((await user.run("python agent.py")).output, /^\[edited app.py/);
   assert.equal(user.read("app.py"), "retries = 3\n");

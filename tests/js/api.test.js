@@ -76,6 +76,7 @@ test("definitions come in three formats and follow the settings", async () => {
   const { name, description, inputSchema } = tools.definitions("mcp")[0];
   assert.deepEqual(tools.definitions("anthropic")[0], { name, description, input_schema: inputSchema });
   assert.deepEqual(tools.definitions("openai")[0], { type: "function", function: { name, description, parameters: inputSchema } });
+  assert.deepEqual(tools.definitions("openai-responses")[0], { type: "function", name, description, parameters: inputSchema, strict: false });
   assert.throws(() => tools.definitions("gemini"), refusal(/mcp, anthropic, openai/));
   assert.ok(names(await open({ files: {}, dialect: "codex" })).includes("apply_patch"));
   assert.deepEqual(names(await open({ files: {}, tools: ["read"] })), ["read"]);

@@ -74,10 +74,11 @@ fn the_defaults_take_the_documented_arguments() {
 #[test]
 fn every_dialect_has_plain_schemas_in_every_format() {
     for dialect in DIALECTS {
-        let [mcp, anthropic, openai] =
-            [Format::Mcp, Format::Anthropic, Format::OpenAi].map(|format| definitions(format, dialect.chosen()));
-        assert_eq!((mcp.len(), mcp.len()), (anthropic.len(), openai.len()));
-        for ((mcp, anthropic), openai) in mcp.iter().zip(anthropic).zip(openai) {
+        let [mcp, anthropic, openai, responses] =
+            [Format::Mcp, Format::Anthropic, Format::OpenAi, Format::OpenAiResponses]
+                .map(|format| definitions(format, dialect.chosen()));
+        assert_eq!([anthropic.len(), openai.len(), responses.len()], [mcp.len(); 3]);
+        for (((mcp, anthropic), openai), responses) in mcp.iter().zip(anthropic).zip(openai).zip(responses) {
             let (name, description, schema) = (&mcp["name"], &mcp["description"], &mcp["inputSchema"]);
             assert!(description.as_str().unwrap().len() > 20, "{mcp}");
             assert_eq!(schema["type"], "object");
@@ -85,6 +86,8 @@ fn every_dialect_has_plain_schemas_in_every_format() {
             assert_eq!(anthropic, json!({"name": name, "description": description, "input_schema": schema}));
             let function = json!({"name": name, "description": description, "parameters": schema});
             assert_eq!(openai, json!({"type": "function", "function": function}));
+            let flat = json!({"type": "function", "name": name, "description": description, "parameters": schema, "strict": false});
+            assert_eq!(responses, flat);
         }
     }
 }

@@ -26,6 +26,7 @@ pub const DIALECT: Dialect = Dialect::new(
                 Read::offset,
                 Read::limit,
                 Parameter::unused("allow_large", Type::Flag).unlisted(),
+                Parameter::unused("pages", Type::Filter).unlisted(),
             ],
         )
         .about(READ_WITH_TABS),

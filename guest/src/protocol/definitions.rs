@@ -20,13 +20,20 @@ fn definition(names: &Names, format: Format) -> Value {
             definition["parameters"] = schema;
             definition = json!({ "type": "function", "function": definition });
         }
+        Format::OpenaiResponses => {
+            definition["type"] = "function".into();
+            definition["parameters"] = schema;
+            // By default that API would make the model send every optional parameter.
+            definition["strict"] = false.into();
+        }
         Format::Mcp => {
+            // A hint holds for every call of a tool, and `job` can also end a command or type into it.
             let only_looks = matches!(tool.run, Run::Look(_) | Run::Search(_));
             definition["inputSchema"] = schema;
             definition["annotations"] = json!({
                 "readOnlyHint": only_looks,
                 "destructiveHint": !only_looks,
-                "openWorldHint": matches!(tool.run, Run::Bash(_)),
+                "openWorldHint": matches!(tool.run, Run::Bash(_) | Run::Job(_)),
             });
         }
     }

@@ -76,7 +76,7 @@ export function createTools(cores: Cores, fs: Filesystem, options: Options, layo
     },
 
     definitions(format) {
-      const checked = oneOf("mcp", "anthropic", "openai")(format ?? "mcp", "format");
+      const checked = oneOf("mcp", "anthropic", "openai", "openai-responses")(format ?? "mcp", "format");
       return JSON.parse(guest.run(({ agent }) => agent.definitions(checked)));
     },
 

@@ -84,6 +84,7 @@ export interface Definitions {
   mcp: { name: string; description: string; inputSchema: Schema; annotations?: Record<string, unknown> };
   anthropic: { name: string; description: string; input_schema: Schema };
   openai: { type: "function"; function: { name: string; description: string; parameters: Schema } };
+  "openai-responses": { type: "function"; name: string; description: string; parameters: Schema; strict: false };
 }
 
 export interface ReadOptions {

@@ -8,7 +8,7 @@ use super::stdio::Input;
 /// The longest line that is kept.
 pub const MAX_BYTES: usize = 64_000_000;
 /// The least room that a read is given.
-const CHUNK: usize = 256 << 10;
+const CHUNK: usize = 64 << 10;
 /// The most room that is kept after a long line.
 const KEPT: usize = 4 << 20;
 
