@@ -31,11 +31,11 @@ for (const [dialect, { client, flags, tools }] of Object.entries(ORIGINALS)) {
       for (const [key, schema] of Object.entries(properties)) {
         for (const value of values(schema)) {
           const { text } = (await server.callTool({ name, arguments: { ...least, [key]: value } })).content[0];
-          if (/no tool named|unknown parameter|is required|must be (a|one of|true)/.test(text)) refusals.push(`${name} ${key}: ${text}`);
+          if (/no tool named|unknown argument|is required|must be (a|one of|true)/.test(text)) refusals.push(`${name} ${key}: ${text}`);
         }
       }
     }
     assert.deepEqual(refusals, []);
-    assert.match((await server.callTool({ name: tools[0], arguments: { wrong: 1 } })).content[0].text, /unknown parameter/);
+    assert.match((await server.callTool({ name: tools[0], arguments: { wrong: 1 } })).content[0].text, /unknown argument/);
   });
 }

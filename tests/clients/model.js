@@ -60,9 +60,14 @@ const gemini = {
   },
 };
 
-/** Every string in a JSON value. */
-export const strings = (value) =>
-  typeof value === "string" ? [value] : Object.values(value ?? {}).flatMap(strings);
+const strings = (value) => (typeof value === "string" ? [value] : Object.values(value ?? {}).flatMap(strings));
+
+/** Whether the model was sent this text, as it is or inside JSON. */
+export const holds = (turn, text) =>
+  strings(turn?.request).some((string) => string.includes(text) || string.includes(JSON.stringify(text).slice(1, -1)));
+
+/** Whether the model was sent this PNG as an image, and not as part of a text. */
+export const shows = (turn, png) => strings(turn?.request).some((string) => string.replace("data:image/png;base64,", "") === png);
 
 /**
  * Starts a model that makes `calls` in turn, each a `[name, arguments]`, and then stops.

@@ -6,7 +6,7 @@ import { describe, test } from "node:test";
 
 import { section } from "../js/support/examples.js";
 import { clients } from "./clients.js";
-import { scriptedModel, strings } from "./model.js";
+import { holds, scriptedModel, shows } from "./model.js";
 import { PNG, connect, newUser } from "./user.js";
 
 const EDIT = ["edit", { path: "app.py", old_text: "= 1", new_text: "= 3" }];
@@ -32,8 +32,6 @@ async function follow(t, name, calls) {
   user.write(file, (connection[file] ?? "") + settings);
   return { user, turns: model.turns, unattended: recipe.match(/^Unattended: `(.*)`/m)[1] };
 }
-
-const holds = (turn, text) => strings(turn?.request).some((string) => string.includes(text) || string.includes(JSON.stringify(text).slice(1, -1)));
 
 describe("the clients", { concurrency: true }, () => {
   for (const [name, { ask, own }] of Object.entries(clients)) {
@@ -79,7 +77,7 @@ describe("the clients", { concurrency: true }, () => {
             assert.ok(text.length > 5000 && holds(after(call), text.trim()), `${text.length} characters did not arrive`);
           });
         }
-        await t.test("an image arrives", () => assert.ok(holds(after(calls.at(-2)), PNG)));
+        await t.test("an image arrives", () => assert.ok(shows(after(calls.at(-2)), PNG)));
         await t.test("a command of 70 s returns", () => assert.ok(holds(after(slow), "slept-42")));
       });
     });

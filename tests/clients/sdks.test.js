@@ -6,8 +6,8 @@ import { test } from "node:test";
 
 import { repo } from "../js/support/disk.js";
 import { example } from "../js/support/examples.js";
-import { scriptedModel, strings } from "./model.js";
-import { PNG, newUser } from "./user.js";
+import { holds, scriptedModel, shows } from "./model.js";
+import { PNG, connect, newUser } from "./user.js";
 
 for (const heading of ["Vercel's AI SDK", "OpenAI's Agents SDK"]) {
   test(heading, async (t) => {
@@ -27,9 +27,9 @@ for (const heading of ["Vercel's AI SDK", "OpenAI's Agents SDK"]) {
 
     assert.deepEqual(await user.run("node agent.mjs"), { code: 0, output: "Done.\n" });
     assert.equal(user.read("app.py"), "retries = 3\n");
-    for (const [turn, text] of [[1, "[edited app.py"], [2, "old_text was not found"], [3, PNG]]) {
-      assert.ok(strings(turns[turn].request).some((string) => string.includes(text)), text);
-    }
+    const refusal = await (await connect(t, user)).callTool({ name: edit[0], arguments: edit[1] });
+    assert.ok(holds(turns[1], "[edited app.py") && holds(turns[2], refusal.content[0].text));
+    assert.ok(shows(turns[3], PNG));
   });
 }
 
