@@ -51,7 +51,8 @@ fn cases() -> Vec<(String, Value)> {
         for case in serde_json::from_slice::<Vec<Value>>(&std::fs::read(&file).unwrap()).unwrap() {
             assert_keys(&case, &["name", "needs", "files", "flags", "env", "via", "steps", "after"]);
             assert!(
-                strings(&case["needs"]).all(|need| ["shell", "state", "agent", "disk", "grants"].contains(&need)),
+                strings(&case["needs"])
+                    .all(|need| ["shell", "state", "agent", "disk", "grants", "hosted"].contains(&need)),
                 "{case}"
             );
             cases.push((format!("{}: {}", file.file_stem().unwrap().display(), case["name"].as_str().unwrap()), case));

@@ -1,7 +1,10 @@
 //! The tool definitions that a model is given.
 
+use std::path::{Path, PathBuf};
+
 use drawknife::{Bash, Format, Options};
 use drawknife_tests::Scratch;
+use regex::Regex;
 use serde_json::{Value, json};
 
 use crate::Api;
@@ -59,14 +62,14 @@ fn the_defaults_take_the_documented_arguments() {
     signatures.sort();
     let expected = [
         "bash(command timeout? cwd? background? terminal?)",
-        "edit(path old_text new_text replace_all? whole_word? insert_line?)",
+        "edit(path old_text new_text replace_all? whole_word? insert_line? encoding?)",
         "find(pattern path? limit? include_ignored?)",
-        "grep(pattern path? glob? literal? ignore_case? context? mode? limit? include_ignored?)",
+        "grep(pattern path? glob? literal? ignore_case? context? mode? limit? include_ignored? before? after? encoding?)",
         "job(id? wait? kill? offset? until? input?)",
         "ls(path? limit?)",
         "multi_edit(edits)",
-        "read(path offset? limit? column?)",
-        "write(path content)",
+        "read(path offset? limit? column? encoding?)",
+        "write(path content encoding?)",
     ];
     assert_eq!(signatures, expected);
 }
@@ -141,4 +144,26 @@ fn descriptions_state_what_a_model_cannot_guess() {
     assert!(edit.contains("CRLF") && edit.contains("BOM"), "{edit}");
     let lace = description(Some("lace"), "file_edit");
     assert!(lace.contains("raw") && lace.contains("escap"), "{lace}");
+}
+
+/// A sentence that names an unknown key would be left out without a word.
+#[test]
+fn every_key_in_a_description_or_a_refusal_is_declared() {
+    fn source(folder: &Path) -> String {
+        let read = |path: PathBuf| if path.is_dir() { source(&path) } else { std::fs::read_to_string(path).unwrap() };
+        folder.read_dir().unwrap().map(|entry| read(entry.unwrap().path())).collect()
+    }
+    let all = |pattern: &str, text: &str| -> Vec<String> {
+        Regex::new(pattern).unwrap().captures_iter(text).map(|found| found[1].to_owned()).collect()
+    };
+    let source = source(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../guest/src"));
+    let code = Regex::new(r#"(?m)^\s*//.*|'\\?"'"#).unwrap().replace_all(&source, "");
+    let mut keys = all(r"(?m)^ +(\w+): ", &all(r"(?s)\nrequest! \{(.*?)\n\}", &code).concat());
+    keys.extend(all(r#"Tool::new\(\s*"(\w+)""#, &code));
+    // A reply that is wrapped in tags closes them too.
+    let strings = all(r#"(?s)"((?:[^"\\]|\\.)*)""#, &code).into_iter().filter(|text| !text.contains("</"));
+    let used = all(r"<([a-z_]+)>", &strings.collect::<String>());
+    assert!(used.len() > 100, "only {used:?} were found");
+    let unknown: Vec<_> = used.iter().filter(|key| !keys.contains(key)).collect();
+    assert!(unknown.is_empty(), "no request or tool has these: {unknown:?}");
 }

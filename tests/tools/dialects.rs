@@ -23,7 +23,7 @@ pub const DIALECTS: [Dialect; 10] = [
     Dialect { name: Some("eve"), tools: "bash edit_file read_file write_file" },
     Dialect { name: Some("claude-code"), tools: "Bash Edit Glob Grep NotebookEdit Read Write" },
     Dialect { name: Some("text-editor"), tools: "bash str_replace_based_edit_tool" },
-    Dialect { name: Some("opencode"), tools: "bash edit find grep ls read write" },
+    Dialect { name: Some("opencode"), tools: "bash edit glob grep read write" },
     Dialect { name: Some("grok"), tools: "grep list_dir read_file run_terminal_command search_replace write" },
     Dialect {
         name: Some("hashline"),
@@ -164,14 +164,28 @@ fn endings_marks_and_modes_are_kept() {
 }
 
 #[test]
-fn bytes_that_are_not_utf8_are_never_rewritten() {
+fn a_file_keeps_its_encoding() {
     let files = json!({"latin": {"hex": "6f6e650a4772fc6e0a"}, "wide": {"hex": "fffe6f006e0065000a00"}});
-    in_every_dialect(files, json!({}), |agent, _| {
+    in_every_dialect(files, json!({"wide": {"hex": "fffe740077006f000a00"}}), |agent, _| {
         assert!(refused(agent.edit("latin", "one", "two")).contains("UTF-8"));
-        assert!(refused(agent.edit("wide", "one", "two")).contains("UTF-16"));
+        ok(agent.edit("wide", "one", "two"));
         ok(agent.read("latin"));
         assert!(refused(agent.write("latin", "Gr\u{fffd}n")).contains("UTF-8"));
     });
+}
+
+#[test]
+fn secrets_are_hidden_and_kept() {
+    in_every_dialect(
+        json!({".env": "one\nA_TOKEN=made-up\n"}),
+        json!({".env": "two\nA_TOKEN=made-up\n"}),
+        |agent, _| {
+            let miss = refused(agent.edit(".env", "A_TOKEN=x", "y"));
+            let replies =
+                [ok(agent.read(".env")), miss, refused(agent.write(".env", "x")), ok(agent.edit(".env", "one", "two"))];
+            assert!(!replies.concat().contains("made-up"), "{replies:?}");
+        },
+    );
 }
 
 #[test]
@@ -198,12 +212,10 @@ fn an_unseen_change_is_not_overwritten() {
 }
 
 #[test]
-fn only_eve_demands_a_prior_read() {
+fn a_file_is_read_before_it_is_overwritten() {
     in_every_dialect(json!({"f": "one\n"}), json!({"f": "two\n", "d/new": "three\n"}), |agent, _| {
-        if agent.dialect == "eve" {
-            refused(agent.write("f", "two"));
-            ok(agent.read("f"));
-        }
+        refused(agent.write("f", "two"));
+        ok(agent.read("f"));
         ok(agent.write("f", "two"));
         ok(agent.write("d/new", "three"));
     });
@@ -234,7 +246,9 @@ fn replies_name_only_what_the_dialect_offers() {
         }
         replies.extend(agent.api.0.names().map(|tool| agent.api.call(tool, json!({"nothing": 1}))));
 
-        let own = agent.vocabulary();
+        // Every dialect takes these two, listed or not.
+        let mut own = agent.vocabulary();
+        own.extend(["column", "encoding"].map(String::from));
         let descriptions = agent.api.0.definitions(Format::Anthropic).as_array().unwrap().clone();
         let descriptions = descriptions.iter().map(|tool| tool["description"].as_str().unwrap());
         for text in replies.iter().map(|reply| reply.text.as_str()).chain(descriptions) {

@@ -33,7 +33,7 @@ impl Api {
 
 #[test]
 fn scenarios_pass_over_mcp() {
-    scenario::run_all("the native host", &["shell", "state", "agent", "disk", "grants"], |setup| {
+    scenario::run_all("the native host", &["shell", "state", "agent", "disk", "grants", "hosted"], |setup| {
         let mut mcp = Mcp::connect(Mcp::command(&[], &setup.workspace).args(setup.flags).envs(setup.env));
         move |tool, arguments| mcp.call(tool, arguments)
     });

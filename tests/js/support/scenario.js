@@ -63,6 +63,7 @@ export function optionsOf({ flags = [] }) {
   while (rest.length > 0) {
     const flag = rest.shift();
     if (flag === "--read-only") options.readOnly = true;
+    else if (flag === "--show-secrets") options.showSecrets = true;
     else if (flag === "--dialect") options.dialect = rest.shift();
     else if (flag === "--tools") options.tools = rest.shift().split(",");
     else if (flag === "--max-output-bytes") options.maxOutputBytes = Number(rest.shift());
