@@ -157,12 +157,11 @@ fn every_key_in_a_description_or_a_refusal_is_declared() {
         Regex::new(pattern).unwrap().captures_iter(text).map(|found| found[1].to_owned()).collect()
     };
     let source = source(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../guest/src"));
-    let code = Regex::new(r#"(?m)^\s*//.*|'\\?"'"#).unwrap().replace_all(&source, "");
+    let code = Regex::new(r"(?m)^\s*//.*").unwrap().replace_all(&source, "");
     let mut keys = all(r"(?m)^ +(\w+): ", &all(r"(?s)\nrequest! \{(.*?)\n\}", &code).concat());
     keys.extend(all(r#"Tool::new\(\s*"(\w+)""#, &code));
-    // A reply that is wrapped in tags closes them too.
-    let strings = all(r#"(?s)"((?:[^"\\]|\\.)*)""#, &code).into_iter().filter(|text| !text.contains("</"));
-    let used = all(r"<([a-z_]+)>", &strings.collect::<String>());
+    // Rust's own angle brackets follow a name or `::`.
+    let used = all(r"[^\w:]<([a-z_]+)>", &code);
     assert!(used.len() > 100, "only {used:?} were found");
     let unknown: Vec<_> = used.iter().filter(|key| !keys.contains(key)).collect();
     assert!(unknown.is_empty(), "no request or tool has these: {unknown:?}");
