@@ -12,8 +12,17 @@ pub struct Imports {
 /// `wit/staging.wit` describes it.
 #[derive(Clone, Copy)]
 pub struct Staging {
-    pub create: fn(&Descriptor, &str) -> Result<(), ErrorCode>,
-    pub imitate: fn(&Descriptor, &str, &str) -> Result<bool, ErrorCode>,
+    pub make_private_folder: fn(&Descriptor, &str) -> Result<(), ErrorCode>,
+    pub create_private: fn(&Descriptor, &str) -> Result<Descriptor, ErrorCode>,
+    pub make_link: fn(&Descriptor, &str, &str) -> Result<(), ErrorCode>,
+    pub set_mode: fn(&Descriptor, u32) -> Result<(), ErrorCode>,
+    pub imitate: fn(&Descriptor, &Descriptor) -> Result<bool, ErrorCode>,
+    pub start_sync: fn(&Descriptor),
+    pub check_writable: fn(&Descriptor, &str) -> Result<(), ErrorCode>,
+    pub has_writer: fn(&Descriptor, &str) -> bool,
+    pub caller: fn() -> String,
+    pub is_running: fn(&str) -> Option<bool>,
+    pub cancelled: fn() -> bool,
     pub commit: fn(),
 }
 

@@ -15,4 +15,17 @@ pub enum Note {
     },
     /// So many of the matches that were replaced lay inside longer words.
     InsideWords(u64),
+    /// The path got a new file, and its hard links kept the old one.
+    Unlinked {
+        path: String,
+    },
+    /// What an interrupted save left was cleared. It had no steps to take back.
+    Cleared,
+    /// An interrupted change was taken back, but for the paths that are `left`.
+    TakenBack {
+        left: Vec<String>,
+    },
+    NotRecovered {
+        folder: String,
+    },
 }

@@ -23,6 +23,7 @@ pub enum Refusal {
     UnknownEncoding(String),
     ReadOnly,
     NoChange,
+    Cancelled,
     /// Something about one file or folder. `path` is as replies show it.
     Path {
         path: String,
@@ -95,6 +96,7 @@ pub enum PathProblem {
     Unread,
     ChangedSinceRead,
     ChangedMeanwhile,
+    OpenForWriting,
     Lossy,
     Unencodable {
         character: char,
@@ -159,7 +161,7 @@ pub enum BadArgument {
 impl Refusal {
     /// Whether a batch must stop at it, and not go on to try its other edits.
     pub fn ends_the_call(&self) -> bool {
-        matches!(self, Refusal::TooMuch { .. })
+        matches!(self, Refusal::Cancelled | Refusal::TooMuch { .. })
     }
 
     pub fn about(path: &str, problem: PathProblem) -> Refusal {

@@ -66,6 +66,13 @@ impl Session {
         outcome.unwrap_or_else(|text| Reply { text, is_error: true, image: None })
     }
 
+    /// For a host that is about to run a call itself. Gives what its reply must tell.
+    pub fn recover(&mut self) -> Option<String> {
+        self.workspace.recover();
+        let notes = Some(self.workspace.take_notes()).filter(|notes| !notes.is_empty())?;
+        Some(words::notes(notes, &self.dialect.names(&self.tools, *self.tools.first()?), self.budget / 2))
+    }
+
     pub fn preview(&mut self, name: &str, arguments: &str) -> String {
         protocol::preview(name, self.decode(name, arguments).ok().map(|(_, args)| args))
     }
@@ -92,6 +99,7 @@ impl Session {
         run: impl FnOnce(&mut Call) -> Result<Reply, Refusal>,
     ) -> Result<Reply, String> {
         self.workspace.in_conversation = in_conversation;
+        self.workspace.recover();
         let before = words::notes(self.workspace.take_notes(), names, self.budget / 2);
         let outcome = self.run(names, self.budget - before.len(), run);
         let after = words::notes(self.workspace.take_notes(), names, self.budget);

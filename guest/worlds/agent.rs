@@ -46,6 +46,10 @@ impl Guest for Component {
         with_session(|session| session.call(&name, &arguments))
     }
 
+    fn recover() -> Option<String> {
+        with_session(Session::recover)
+    }
+
     fn decode_bash(name: String, arguments: String) -> Result<BashOptions, String> {
         with_session(|session| session.decode_bash(&name, &arguments))
     }

@@ -5,7 +5,7 @@
 mod agent;
 mod typed;
 
-use drawknife::tools::{changes, ignore_files};
+use drawknife::tools::{changes, ignore_files, staging};
 use drawknife_guest::wasi::filesystem::types::Descriptor;
 use drawknife_guest::{IgnoreFiles, Imports, Reply, Settings, Staging, Venue, Watcher};
 use exports::drawknife::tools::{index, search};
@@ -16,14 +16,28 @@ agent::bindings!("drawknife:tools/hosted", "wasi:filesystem/types@0.2.12": drawk
 struct Component;
 export!(Component);
 
+const STAGING: Staging = Staging {
+    make_private_folder: staging::make_private_folder,
+    create_private: staging::create_private,
+    make_link: staging::make_link,
+    set_mode: staging::set_mode,
+    imitate: staging::imitate,
+    start_sync: staging::start_sync,
+    check_writable: staging::check_writable,
+    has_writer: staging::has_writer,
+    caller: staging::caller,
+    is_running: staging::is_running,
+    cancelled: staging::cancelled,
+    commit: staging::commit,
+};
+
 fn defaults() -> Settings {
     Settings::default()
 }
 
 fn imports() -> Imports {
-    use drawknife::tools::staging::{commit, create, imitate};
     Imports {
-        staging: Some(Staging { create, imitate, commit }),
+        staging: Some(STAGING),
         watcher: Some(|| Box::new(changes::Watcher::new())),
         ignore_files: Some(IgnoreFiles { read: ignore_files::read, global: ignore_files::global }),
     }

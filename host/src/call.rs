@@ -21,7 +21,7 @@ impl Call {
     pub(crate) fn new() -> (Call, Responder) {
         let (sender, reply) = oneshot::channel();
         let cancel = Cancel::default();
-        (Call { reply, cancel: cancel.clone() }, Responder { sender, cancel })
+        (Call { reply, cancel: cancel.clone() }, Responder { sender, cancel, notice: None })
     }
 
     /// Blocks until the reply arrives.
@@ -31,7 +31,7 @@ impl Call {
 
     /// Drops the call if it has not begun, and ends it if it is a command or a search.
     ///
-    /// A change that has begun runs to its end, and the reply says what happened.
+    /// A change is dropped unless it has begun to replace files. The reply says what happened.
     pub fn cancel(&self) {
         self.cancel.set();
     }
@@ -51,10 +51,15 @@ impl Future for Call {
 pub(crate) struct Responder {
     sender: oneshot::Sender<Reply>,
     pub cancel: Cancel,
+    /// What happened before the call, which leads its reply.
+    pub notice: Option<String>,
 }
 
 impl Responder {
-    pub fn send(self, reply: Reply) {
+    pub fn send(self, mut reply: Reply) {
+        if let Some(notice) = self.notice {
+            reply.text.insert_str(0, &(notice + "\n"));
+        }
         // The caller may have stopped listening.
         let _ = self.sender.send(reply);
     }

@@ -46,7 +46,7 @@ impl Queue {
         }
     }
 
-    pub fn call(&mut self, kind: Kind, name: String, arguments: String, responder: Responder) {
+    pub fn call(&mut self, kind: Kind, name: String, arguments: String, mut responder: Responder) {
         if responder.cancel.is_set() {
             return responder.send(Reply::error("[cancelled before it began]"));
         }
@@ -56,9 +56,17 @@ impl Queue {
             return responder
                 .send(Reply::error(format!("[the arguments are over {most} bytes; send less in one call]")));
         }
+        if kind != Kind::File {
+            responder.notice = self.recover();
+        }
         match kind {
             Kind::File => {
-                let reply = self.ask(|agent, store| agent.call_call(store, &name, &arguments));
+                let reply = self.ask(|agent, store| {
+                    store.data_mut().unwanted = responder.cancel.clone();
+                    agent.call_call(store, &name, &arguments)
+                });
+                // A trapped instance leaves its lease, which other processes would take for a live one.
+                let reply = reply.inspect_err(|_| drop(self.recover()));
                 responder.send(reply.map_or_else(|failure| failure, Reply::from));
             }
             Kind::Search => self.searches.start(name, arguments, responder),
@@ -84,13 +92,17 @@ impl Queue {
     pub fn ask<T>(&mut self, call: impl FnOnce(&Guest, &mut Store<State>) -> wasmtime::Result<T>) -> Result<T, Reply> {
         let instance = self.instance.take().map_or_else(|| Ok(self.sandbox.start()?.0), Ok);
         let outcome = instance.and_then(|mut instance: Instance| {
-            // Not cancellable: an interrupted instance forgets what it has read.
+            // A cancel does not interrupt it: an interrupted instance forgets what it has read.
             let (deadline, cancel) = (self.sandbox.deadline(), Cancel::default());
             let value = instance.run(deadline, &cancel, |guest, store| call(guest.drawknife_tools_agent(), store))?;
             self.instance = Some(instance);
             Ok(value)
         });
         outcome.map_err(|error| self.sandbox.failure(&error))
+    }
+
+    fn recover(&mut self) -> Option<String> {
+        self.ask(|agent, store| agent.call_recover(store)).ok()?
     }
 
     fn decode<T>(

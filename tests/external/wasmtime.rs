@@ -188,16 +188,16 @@ fn two_processes_lose_no_edit() {
 }
 
 #[test]
-fn a_held_lock_is_respected() {
-    // Before the lock starts to age.
+fn a_held_lease_is_respected() {
+    // Before the lease starts to age.
     LazyLock::force(&COMPILED);
-    let scratch = Scratch::new(json!({"f": "a 1\n", ".f.drawknife": ""}));
+    let scratch = Scratch::new(json!({"f": "a 1\n", ".save.drawknife/other.1.lease": ""}));
     std::thread::scope(|scope| {
         let edit = scope.spawn(|| here(&scratch, &["edit", r#"{"path": "f", "old_text": "a", "new_text": "b"}"#], ""));
         std::thread::sleep(std::time::Duration::from_millis(500));
         assert_eq!(scratch.read("f"), "a 1\n");
         scratch.lay(&json!({"f": "a 2\n"}));
-        std::fs::remove_file(scratch.path(".f.drawknife")).unwrap();
+        std::fs::remove_file(scratch.path(".save.drawknife/other.1.lease")).unwrap();
         assert_eq!(edit.join().unwrap().0, 0);
     });
     assert_eq!(scratch.read("f"), "b 2\n");

@@ -1,70 +1,63 @@
-// How long a lock is waited for and kept, on clocks that the test moves.
+// How long a lease is waited for and kept, on clocks that the test moves.
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import test from "node:test";
 import { Disk } from "../../host/js/dist/disk/disk.js";
 import { scratch, textOf } from "./support/disk.js";
+import { swap, WORK } from "./support/saves.js";
 import { watched } from "./support/watched.js";
 
-/** Edits `f`, whose lock was last touched `age` ms ago by a clock that stands still. Only sleeping passes time. */
-async function editLocked(t, age, whileAsleep = () => {}) {
+const edit = ["edit", swap("f", "1", "2")];
+const read = ["read", { path: "f" }];
+
+/** Makes a call beside a lease that was last renewed `age` ms ago by a clock that stands still. Only sleeping passes time. */
+async function beside(t, [tool, args], { age = 0, isRunning, whileAsleep = () => {} }) {
   t.mock.method(performance, "now", () => 0);
-  const workspace = scratch({ f: "1", ".f.drawknife": "" });
-  const lock = `${workspace}/.f.drawknife`;
-  fs.utimesSync(lock, 1000, 1000);
-  const pauses = [];
+  const workspace = scratch({ f: "1", [`${WORK}/other.1.lease`]: "" });
+  const lease = `${workspace}/${WORK}/other.1.lease`;
+  fs.utimesSync(lease, 1000, 1000);
+  let [slept, pauses] = [0, 0];
   const disk = Object.assign(new Disk([workspace]), {
     now: () => 1_000_000 + age,
-    sleep: (ms) => whileAsleep(lock, pauses.push(ms)),
+    sleep: (ms) => ((slept += ms), whileAsleep(lease, ++pauses)),
+    isRunning: () => isRunning,
   });
-  const tools = watched(workspace, {}, (_, values, proceed) => proceed(...values), disk);
-  const { text } = await tools.call("edit", { path: "f", old_text: "1", new_text: "2" });
-  const slept = pauses.reduce((sum, ms) => sum + ms, 0);
-  return { text, pauses, slept, content: textOf(workspace, "f") };
+  const { text } = await watched(workspace, {}, (_, values, proceed) => proceed(...values), disk).call(tool, args);
+  return { text, seconds: Math.floor(slept / 1000), content: textOf(workspace, "f"), isHeld: fs.existsSync(lease) };
 }
 
-test("an old lock is cleared at once, with one pause for others who clear it", async (t) => {
-  const { pauses, content } = await editLocked(t, 3001);
-  assert.deepEqual([pauses, content], [[20], "2"]);
-});
+const renewing = (lease, pauses) => pauses % 40 === 0 && fs.truncateSync(lease, pauses);
 
-test("a lock from the future is taken over once it has been watched for 3 s", async (t) => {
-  const { slept, content } = await editLocked(t, -60_000);
-  assert.ok(slept >= 3000 && slept < 3500, `slept ${slept} ms`);
-  assert.equal(content, "2");
-});
+for (const [name, call, lease, seconds, isHeld] of [
+  ["a dead holder's lease is taken over at once", edit, { isRunning: false }, 0, false],
+  ["an unknown holder's is taken over once it is 3 s old", edit, { age: 3001 }, 0, false],
+  ["one from the future is taken over once it has been watched for 3 s", edit, { age: -60_000 }, 3, false],
+  ["one that its holder renews is waited for, for 8 s", edit, { whileAsleep: renewing }, 8, true],
+  ["a running holder keeps its lease for 3 minutes", edit, { isRunning: true, age: 179_000 }, 8, true],
+  ["and no longer", edit, { isRunning: true, age: 180_001 }, 0, false],
+  ["a read does not wait for a running holder", read, { isRunning: true, age: 10_000 }, 0, true],
+  ["a read waits for an unknown holder until it shows life", read, { whileAsleep: renewing }, 0, true],
+  ["or until its lease is stale", read, {}, 3, false],
+]) {
+  test(name, async (t) => {
+    const { text, ...found } = await beside(t, call, lease);
+    assert.deepEqual(found, { seconds, isHeld, content: call === edit && !isHeld ? "2" : "1" });
+    assert.equal(/busy/.test(text), call === edit && isHeld, text);
+  });
+}
 
-test("a lock that its holder renews is waited for once, for 8 s", async (t) => {
-  const { text, slept, content } = await editLocked(t, 0, (lock, count) => count % 100 === 0 && fs.truncateSync(lock, count));
-  assert.match(text, /busy/);
-  assert.ok(slept >= 8000 && slept < 8500, `slept ${slept} ms`);
-  assert.equal(content, "1");
-});
-
-test("a slow call renews its locks while it takes them, reads and stages", async (t) => {
-  const workspace = scratch({ a: "1", b: "1", c: "1" });
-  let [now, log] = [performance.now(), ""];
+test("a slow call never goes long without renewing its lease", async (t) => {
+  const names = [..."abcdefgh"];
+  const workspace = scratch(Object.fromEntries(names.map((name) => [`${name}/f`, "1"])));
+  let [now, renewed, longest] = [performance.now(), undefined, 0];
   t.mock.method(performance, "now", () => now);
   const tools = watched(workspace, {}, (call, values, proceed) => {
-    const isSlow = ["stage", "sync"].includes(call) || (call === "open" && /\/[abc]$/.test(values[0]) && values[1].write);
-    if (isSlow) now += 1001;
-    if (isSlow || call === "resize") log += isSlow ? "s" : "r";
+    if (/^(sync|rename|link|createPrivate|makePrivateFolder|checkWritable)/.test(call)) now += 300;
+    longest = Math.max(longest, now - (renewed ?? now));
+    if (call === "resize" || (call === "makePrivateFolder" && !renewed)) renewed = now;
     return proceed(...values);
   });
-  const { text, isError } = await tools.call("multi_edit", { edits: [..."abc"].map((path) => ({ path, old_text: "1", new_text: "2" })) });
+  const { text, isError } = await tools.call("multi_edit", { edits: names.map((name) => swap(`${name}/f`, "1", "2")) });
   assert.ok(!isError, text);
-  assert.equal(log, `srsrr${"srrr".repeat(6)}s`, "each slow step but the last is followed by a renewal of each lock held");
-});
-
-test("a slow batch renews its lock between edits of one file", async (t) => {
-  let now = performance.now();
-  t.mock.method(performance, "now", () => (now += 1001));
-  let renewals = 0;
-  const tools = watched(scratch({ f: "<0>" }), {}, (call, values, proceed) => {
-    if (call === "resize") renewals++;
-    return proceed(...values);
-  });
-  const edits = Array.from({ length: 20 }, (_, n) => ({ path: "f", old_text: `<${n}>`, new_text: `<${n + 1}>` }));
-  assert.ok(!(await tools.call("multi_edit", { edits })).isError);
-  assert.ok(renewals >= edits.length, `${renewals} renewals`);
+  assert.ok(longest > 1000 && longest < 3000, `${longest} ms`);
 });

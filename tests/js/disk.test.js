@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { execFile, execFileSync } from "node:child_process";
 import fs from "node:fs";
+import { relative } from "node:path";
 import test from "node:test";
 import { setTimeout } from "node:timers/promises";
 import { promisify } from "node:util";
@@ -8,7 +9,7 @@ import { open } from "drawknife";
 import { Disk } from "../../host/js/dist/disk/disk.js";
 import { Fence, hasProc } from "../../host/js/dist/disk/fence.js";
 import { imports } from "../../host/js/dist/wasi.js";
-import { openDescriptors, repo, scratch, snapshot, textOf } from "./support/disk.js";
+import { lay, openDescriptors, repo, scratch, snapshot, textOf } from "./support/disk.js";
 import { watched } from "./support/watched.js";
 
 const preopen = (disk, readOnly) => imports(disk, readOnly)["wasi:filesystem/preopens"].getDirectories()[0][0];
@@ -25,8 +26,9 @@ const changes = (root, path) => [
   () => root.renameAt("f", root, path),
   () => root.linkAt({}, path, root, "taken"),
   () => root.linkAt({}, "f", root, `${path}2`),
-  () => root.stage(`${path}2`),
-  () => root.imitate(path, "f"),
+  () => root.createPrivate(`${path}2`),
+  () => root.makePrivateFolder(`${path}2`),
+  () => root.makeLink(`${path}2`, "f"),
 ];
 
 test("a save is staged, and keeps the mode and owner", async () => {
@@ -53,17 +55,17 @@ test("a file whose ACL keeps its group out is written in place", async () => {
   assert.deepEqual([fs.statSync(`${workspace}/f`).ino, textOf(workspace, "f")], [before.ino, "new\n"]);
 });
 
-test("a staging file starts private, and stays a mere lock if it cannot take the mode", (t) => {
+test("a staging file starts private, and stays so if it cannot take the mode", (t) => {
   const workspace = scratch({ f: "" });
   const disk = new Disk([workspace]);
   t.mock.method(fs, "fchmodSync", () => assert.fail("not permitted"));
-  disk.stage(`${workspace}/lock`);
-  assert.equal(disk.imitate(`${workspace}/lock`, `${workspace}/f`), false);
-  assert.equal(fs.statSync(`${workspace}/lock`).mode & 0o777, 0o600);
-  throwsCode(() => disk.stage(`${workspace}/lock`), "exist");
-  throwsCode(() => disk.imitate(`${workspace}/lock`, `${workspace}/gone`), "no-entry");
+  disk.createPrivate(`${workspace}/new`).close();
+  assert.equal(disk.imitate(`${workspace}/new`, `${workspace}/f`), false);
+  assert.equal(fs.statSync(`${workspace}/new`).mode & 0o777, 0o600);
+  throwsCode(() => disk.createPrivate(`${workspace}/new`), "exist");
+  throwsCode(() => disk.imitate(`${workspace}/new`, `${workspace}/gone`), "no-entry");
   disk.release();
-  assert.deepEqual(fs.readdirSync(workspace).sort(), ["f", "lock"]);
+  assert.deepEqual(fs.readdirSync(workspace).sort(), ["f", "new"]);
 });
 
 for (const pin of new Set([hasProc, false])) {
@@ -90,7 +92,7 @@ test("a folder swapped for a link in mid-call leads nowhere", { skip: !hasProc &
     if (name === "rename") {
       fs.renameSync(`${workspace}/d`, `${workspace}/moved`);
       fs.symlinkSync("../other", `${workspace}/d`);
-      fs.writeFileSync(args[0], "planted\n");
+      lay(workspace, { [relative(workspace, args[0])]: "planted\n" });
     }
     return proceed(...args);
   });

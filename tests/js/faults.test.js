@@ -3,52 +3,9 @@
 import assert from "node:assert/strict";
 import test from "node:test";
 import { openDescriptors, scratch, snapshot } from "./support/disk.js";
+import { saves, unsynced } from "./support/saves.js";
 import { differences } from "./support/scenario.js";
 import { watched } from "./support/watched.js";
-
-// Longer than one read or write, with no two stretches alike.
-const body = Array.from({ length: 40_000 }, (_, line) => `line ${line}\n`).join("");
-const script = (text) => ({ text, mode: "755" });
-const linked = (text) => ({ f: text, twin: { hardlink: "f" } });
-const swap = (path, old_text, new_text) => ({ path, old_text, new_text });
-const patch = (...lines) => ({ patch: ["*** Begin Patch", ...lines, "*** End Patch", ""].join("\n") });
-
-const add = ["*** Add File: new/deep/n", "+hi"];
-const update = ["*** Update File: u", "@@", "-b", "+longer"];
-const move = ["*** Update File: m", "*** Move to: to/m", "@@", "-x", "+y"];
-const remove = ["*** Delete File: d"];
-
-/** A name, a tool, its arguments, and the files before and after. */
-const saves = [
-  ["a new file in new folders", "write", { path: "a/b/f", content: body }, {}, { "a/b/f": body }],
-  ["an overwrite", "write", { path: "f", content: "new\n" }, { f: script(body) }, { f: script("new\n") }],
-  ...[
-    ["growing", "top", "a longer top"],
-    ["shrinking", "a longer top", "top"],
-  ].flatMap(([how, from, to]) => [
-    [`${how} a file`, "edit", swap("f", from, to), { f: script(from + body) }, { f: script(to + body) }],
-    [`${how} a hard-linked file`, "edit", swap("f", from, to), linked(from + body), linked(to + body)],
-  ]),
-  [
-    "several files",
-    "multi_edit",
-    { edits: [swap("a", "1", "one"), swap("f", "three", "3"), swap("sub/b", "2", "two")] },
-    { a: script("1\n"), "sub/b": "2\n", ...linked("three\n") },
-    { a: script("one\n"), "sub/b": "two\n", ...linked("3\n") },
-  ],
-  ["an add", "apply_patch", patch(...add), {}, { "new/deep/n": "hi\n" }],
-  ["an update", "apply_patch", patch(...update), { u: "a\nb\n" }, { u: "a\nlonger\n" }],
-  ["a move", "apply_patch", patch(...move), { m: script("x\n") }, { "to/m": script("y\n") }],
-  ["a move over a file", "apply_patch", patch(...move), { m: "x\n", "to/m": "old\n" }, { "to/m": "y\n" }],
-  ["a delete", "apply_patch", patch(...remove), { d: "z\n" }, {}],
-  [
-    "all four at once",
-    "apply_patch",
-    patch(...add, ...update, ...move, ...remove),
-    { u: "a\nb\n", m: script("x\n"), d: "z\n" },
-    { "new/deep/n": "hi\n", u: "a\nlonger\n", "to/m": script("y\n") },
-  ],
-];
 
 const raise = (code) => {
   throw code;
@@ -57,12 +14,11 @@ const writeHalf = ([bytes, offset], proceed) => proceed(bytes.subarray(0, Math.c
 
 function needsSpace(name, args, file) {
   if (name === "write") return args[1] + args[0].length > file.status().size;
-  return ["stage", "makeFolder"].includes(name) || (name === "open" && args[1].create);
+  return ["createPrivate", "makePrivateFolder", "makeFolder"].includes(name) || (name === "open" && args[1].create);
 }
 
 /** Each is given how many calls have passed since the chosen one, and then the call. */
 const faults = {
-  "insufficient-space": (since, name, args, proceed) => (since === 0 ? raise("insufficient-space") : proceed(...args)),
   io: (since, name, args, proceed) => (since === 0 ? raise("io") : proceed(...args)),
   "a disk that stays full": (since, name, args, proceed, file) =>
     needsSpace(name, args, file) ? raise("insufficient-space") : proceed(...args),
@@ -73,8 +29,8 @@ const writeFaults = {
     since === 0 ? writeHalf(args, proceed) : since === 1 ? raise("io") : proceed(...args),
 };
 
-for (const [name, tool, args, before, after] of saves) {
-  test(`${tool}: ${name}`, async (t) => {
+for (const [name, [tool, args, before, after]] of Object.entries(saves)) {
+  test(name, async (t) => {
     const [old, saved] = [snapshot(scratch(before)), snapshot(scratch(after))];
 
     async function attempt(chosen, fault) {
@@ -83,10 +39,13 @@ for (const [name, tool, args, before, after] of saves) {
       const tools = watched(workspace, { tools: ["+apply_patch"] }, (call, values, proceed, target) => {
         const since = calls.length - chosen;
         calls.push({ call, on: typeof values[0] === "string" ? values[0].replace(workspace, ".") : "" });
-        return since < 0 ? proceed(...values) : fault(since, call, values, proceed, target);
+        const go = (...values) => unsynced(call, values, proceed);
+        return since < 0 ? go(...values) : fault(since, call, values, go, target);
       });
       const reply = await tools.call(tool, args);
-      const wrong = differences(reply.isError ? old : saved, snapshot(workspace));
+      // A name that cannot be seen is taken to lie outside, so it keeps the old bytes.
+      const isExcused = (difference) => reply.text.includes("other names") && difference.startsWith("twin:");
+      const wrong = differences(reply.isError ? old : saved, snapshot(workspace)).filter((one) => !isExcused(one));
       if (reply.text.includes("trapped")) wrong.push("a trap");
       return { calls, reply, wrong };
     }

@@ -4,6 +4,7 @@ import fs from "node:fs";
 import path from "node:path";
 import test from "node:test";
 import { lay, scratch, snapshot } from "./support/disk.js";
+import { linked, WORK } from "./support/saves.js";
 import { differences } from "./support/scenario.js";
 import { watched } from "./support/watched.js";
 
@@ -22,9 +23,9 @@ const both = (...actions) => (workspace) => actions.forEach((action) => action(w
 const backdate = (name) => (workspace) => fs.utimesSync(`${workspace}/${name}`, 1, 1);
 /** Changes a file's bytes, but neither its size nor its time. */
 const sneak = (name) => both(put({ [name]: "X" }), backdate(name));
-const takeOver = (name) => both(remove(`.${name}.drawknife`), put({ [`.${name}.drawknife`]: "theirs" }));
-const linked = (text) => ({ f: text, twin: { hardlink: "f" } });
-const noLinks = [/^link/, fail("unsupported"), Infinity];
+/** Removes our lease, as one who takes it over does first. */
+const takeOver = (workspace) => fs.readdirSync(`${workspace}/${WORK}`).forEach((name) => name.endsWith(".lease") && remove(`${WORK}/${name}`)(workspace));
+const noLinks = (code) => [/^link/, fail(code), Infinity];
 
 /**
  * Each of `events` is a pattern for a call such as `rename a b`, what happens just before it, and how often.
@@ -35,7 +36,9 @@ function check(name, [tool, args], { files = {}, options, events = [], says, aft
     const workspace = scratch(files);
     for (const name of Object.keys(files)) backdate(name)(workspace);
     const [made, met] = [[], events.map(() => 0)];
+    let isWatched = false;
     const tools = watched(workspace, { tools: ["+apply_patch"], ...options }, (call, values, proceed) => {
+      if (!isWatched) return proceed(...values);
       const paths = values.filter((value) => typeof value === "string").map((value) => path.relative(workspace, value));
       made.push([call, ...paths].join(" "));
       for (const [index, [pattern, action, times = 1]] of events.entries()) {
@@ -43,6 +46,9 @@ function check(name, [tool, args], { files = {}, options, events = [], says, aft
       }
       return proceed(...values);
     });
+    // As if the conversation had read them.
+    for (const path of Object.keys(files)) await tools.call("read", { path });
+    isWatched = true;
     const { text } = await tools.call(tool, args);
     assert.match(text, says);
     assert.deepEqual(differences(snapshot(scratch(after)), snapshot(workspace)), []);
@@ -51,7 +57,7 @@ function check(name, [tool, args], { files = {}, options, events = [], says, aft
   });
 }
 
-const [saved, changed, busy] = [/^(\[(edited|created|overwrote|wrote)|Success)/, /^\[another program changed/, /busy/];
+const [saved, changed, busy] = [/^(\[(edited|created|overwrote|wrote)|Success)/, /^\[another program changed/m, /busy/];
 
 check("a file that appears is not replaced by a new one", write("n"), {
   events: [[/^sync/, put({ n: "theirs" })]],
@@ -59,7 +65,7 @@ check("a file that appears is not replaced by a new one", write("n"), {
   after: { n: "theirs" },
 });
 check("a file that appears is not replaced by a new one, without hard links", write("n"), {
-  events: [[/^sync/, put({ n: "theirs" })], noLinks],
+  events: [[/^sync/, put({ n: "theirs" })], noLinks("unsupported")],
   says: changed,
   after: { n: "theirs" },
 });
@@ -96,7 +102,7 @@ check("a change to a later file is found before the first is replaced", edits("f
   events: [[/^sync/, put({ g: "theirs" })]],
   says: changed,
   after: { f: "1", g: "theirs" },
-  calls: /^(?![^]*rename)/,
+  calls: /(?<![^])(?![^]*rename \S+ f$)/m,
 });
 check("another file of the same size and time is not replaced", edit("f"), {
   files: { f: "1" },
@@ -110,153 +116,120 @@ check("a file that shrinks while it is read is not edited", edit("f"), {
   says: changed,
   after: { f: "1" },
 });
-check("an undo leaves a new file that was changed, and says so", patch("Add File: a\n+1", "Add File: b\n+1"), {
-  events: [[/^link \S+ b$/, both(put({ a: "theirs" }), fail("io"))]],
+check("taking back leaves a new file that was changed, and says so", patch("Add File: a\n+1", "Add File: b\n+1"), {
+  events: [[/^link \S+ b$/, put({ a: "theirs", b: "theirs" })]],
   says: /could not be taken back for a;/,
-  after: { a: "theirs" },
+  after: { a: "theirs", b: "theirs" },
 });
-check("an undo in place that fails is reported", edit("f", "1", "22"), {
-  files: linked("1"),
-  events: [[/^(sync|resize)/, fail("io"), Infinity]],
+check("taking back a write in place leaves what an editor saved since", edits("f", "g"), {
+  files: { ...linked("1"), g: "1" },
+  events: [[/^rename \S+ g$/, both(put({ f: "2 and mine" }), fail("io"))]],
   says: /could not be taken back for f;/,
-  after: linked("12"),
-});
-check("an undo in place that fails but leaves the old bytes is not reported", edit("f"), {
-  files: linked("1"),
-  events: [[/^sync/, fail("io"), Infinity]],
-  says: /^\[f: an I\/O error/,
+  after: { ...linked("2 and mine"), g: "1" },
 });
 check("a write in place grows the file, writes, cuts nothing and syncs", edit("f", "1", "22"), {
   files: linked("1"),
   says: saved,
   after: linked("22"),
-  calls: /^write\nwrite\nsync$/m,
+  calls: /writing\n(?:(?!resize)[^])*^write\n(?:(?!resize)[^])*^write\nsync$/m,
 });
-check("a write in place that shrinks the file syncs last", edit("f", "11", "2"), {
+check("a write in place that shrinks the file cuts it last", edit("f", "11", "2"), {
   files: linked("11"),
   says: saved,
   after: linked("2"),
   calls: /^write\nresize\nsync$/m,
 });
-check("a file over the cap is cut only after it is synced", write("f"), {
+check("a file over the cap is written in place, and taken back whole", patch("Add File: f\n+2", "Add File: n\n+2"), {
   files: linked("1".repeat(20)),
   options: { maxFileBytes: 10 },
-  events: [[/^sync/, fail("io")]],
-  says: /I\/O error/,
+  events: [[/^link \S+ n$/, put({ n: "theirs" })]],
+  says: changed,
+  after: { ...linked("1".repeat(20)), n: "theirs" },
 });
-check("a file over the cap is not written in place where an undo may follow", patch("Add File: f\n+2", "Add File: n\n+2"), {
-  files: linked("1".repeat(20)),
-  options: { maxFileBytes: 10 },
-  says: /over the limit/,
-});
-check("a file over the cap is written in place on its own", write("f"), {
-  files: linked("1".repeat(20)),
-  options: { maxFileBytes: 10 },
-  says: saved,
-  after: linked("2"),
-});
-check("a lock that was taken over stops a write in place", edit("f"), {
-  files: linked("1"),
-  events: [[/^read/, takeOver("f")]],
-  says: busy,
-  after: { ...linked("1"), ".f.drawknife": "theirs" },
-});
-check("a lock that was taken over stops a delete", patch("Delete File: f"), {
-  files: { f: "1" },
-  events: [[/^read/, takeOver("f")]],
-  says: busy,
-  after: { f: "1", ".f.drawknife": "theirs" },
-});
-check("a lock that was taken over is not written to", edit("f"), {
-  files: { f: "1" },
-  events: [[/^read/, takeOver("f")]],
-  says: busy,
-  after: { f: "1", ".f.drawknife": "theirs" },
-});
-check("a lock that was taken over is not published", edit("f"), {
-  files: { f: "1" },
-  events: [[/^link/, takeOver("f")]],
-  says: busy,
-  after: { f: "1", ".f.drawknife": "theirs" },
-});
-check("a successor's lock is left to it while it has a second name", edit("f"), {
-  files: { f: "1" },
-  events: [[/^read/, both(takeOver("f"), put({ second: { hardlink: ".f.drawknife" } }))]],
-  says: busy,
-  after: { f: "1", ".f.drawknife": "theirs", second: "theirs" },
-});
-check("a successor's lock is left to it after a save that went through", edit("f"), {
-  files: { f: "1" },
-  events: [[/^rename/, takeOver("f")]],
-  says: saved,
-  after: { f: "2", ".f.drawknife": "theirs" },
-});
-for (const [when, pattern] of [["filled", /^read/], ["published", /^link/]]) {
-  check(`a lock that is gone before it is ${when} means busy`, edit("f"), {
-    files: { f: "1" },
-    events: [[pattern, remove(".f.drawknife")]],
+for (const [what, call, files] of [
+  ["an edit", edit("f"), { f: "1" }],
+  ["a write in place", edit("f"), linked("1")],
+  ["a delete", patch("Delete File: f"), { f: "1" }],
+]) {
+  check(`a lease that was taken over stops ${what}`, call, {
+    files,
+    events: [[/^read/, both(takeOver, put({ [`${WORK}/next.1.lease`]: "", [`${WORK}/.gitignore`]: "*\n" }))]],
     says: busy,
+    after: { ...files, [`${WORK}/next.1.lease`]: "", [`${WORK}/.gitignore`]: "*\n" },
   });
 }
-for (const [what, pattern] of [["made", /^stage/], ["opened", /^open \.f/], ["published", /^rename/]]) {
-  check(`a staging file that cannot be ${what} gives the true cause`, edit("f"), {
+for (const pattern of [/^makePrivateFolder/, /^createPrivate/, /^rename/]) {
+  check(`a failure of ${pattern} gives the true cause`, edit("f"), {
     files: { f: "1" },
     events: [[pattern, fail("insufficient-space"), Infinity]],
     says: /no space left/,
   });
 }
-check("without hard links, an edit still renames", edit("f"), {
-  files: { f: "1" },
-  events: [noLinks],
-  says: saved,
-  after: { f: "2" },
-  calls: /^rename \.f\.drawknife f$/m,
-});
-check("without hard links, a patch adds, updates and moves over a file", patch("Add File: n\n+2", move("f", "g")), {
-  files: { f: "1", g: "old" },
-  events: [noLinks],
-  says: saved,
-  after: { g: "2", n: "2\n" },
-});
+for (const code of ["unsupported", "not-permitted", "io"]) {
+  check(`where a link gives ${code}, a patch adds, updates and moves over a file`, patch("Add File: n\n+2", move("f", "g")), {
+    files: { f: "1", g: "old" },
+    events: [noLinks(code)],
+    says: saved,
+    after: { g: "2", n: "2\n" },
+  });
+}
 check("a move that is not permitted is refused", patch(move("f", "n")), {
   files: { f: "1" },
-  events: [[/^rename f n/, fail("not-permitted"), Infinity]],
+  events: [[/^rename f /, fail("not-permitted"), Infinity]],
   says: /permission denied/,
 });
-check("a folder that takes no new file is locked from the workspace's own", edit("d/f"), {
+check("a file in a folder that takes no new one is written in place", edit("d/f"), {
   files: { "d/f": "1" },
-  events: [[/^stage d\//, fail("access"), Infinity]],
+  events: [[/^makePrivateFolder d\//, fail("access"), Infinity]],
   says: saved,
   after: { "d/f": "2" },
-  calls: /^stage \.\w{32}\.drawknife$/m,
+  calls: /writing$/m,
 });
-check("a hard-linked file is edited where the shared lock is forbidden", edit("f"), {
-  files: linked("1"),
-  events: [[/^stage \.\w{32}/, fail("access"), Infinity]],
+check("a file is saved in a workspace whose own folder takes no new one", edits("d/f", "e/f"), {
+  files: { "d/f": "1", "e/f": "1" },
+  events: [[/^makePrivateFolder \./, fail("access"), Infinity]],
   says: saved,
-  after: linked("2"),
+  after: { "d/f": "2", "e/f": "2" },
 });
-check("a hard-linked file is not edited if the shared lock fails otherwise", edit("f"), {
-  files: linked("1"),
-  events: [[/^stage \.\w{32}/, fail("insufficient-space"), Infinity]],
-  says: /no space left/,
-});
-check("a plain edit takes one lock and keeps no backup", edit("f"), {
+check("a plain edit syncs once, and keeps no record and no old file", edit("f"), {
   files: { f: "1" },
   says: saved,
   after: { f: "2" },
-  calls: /^(?![^]*(\.\w{32}\.drawknife|~old))/,
+  calls: /^(?![^]*(\.old|\/\.git\s|sync[^]*sync))/,
 });
-check("locks are taken by path, and then the shared ones, before any file is read", edits("z", "f"), {
-  files: { ...linked("1"), z: "1" },
+check("leases are taken in order, before any file is read", edits("z/f", "a/f"), {
+  files: { "a/f": "1", "z/f": "1" },
   says: saved,
-  after: { ...linked("2"), z: "2" },
-  calls: /^(?:(?!open)[^])*stage \.f\.(?:(?!open)[^])*stage \.z\.(?:(?!open)[^])*stage \.\w{32}\./,
+  after: { "a/f": "2", "z/f": "2" },
+  calls: /^(?:(?!\nread)[^])*makePrivateFolder \.(?:(?!\nread)[^])*makePrivateFolder a(?:(?!\nread)[^])*makePrivateFolder z/,
 });
-check("an undo restores a file that was replaced twice", patch(move("f", "h"), move("g", "h"), "Add File: n\n+2"), {
+check("a file that was replaced twice is taken back", patch(move("f", "h"), move("g", "h"), "Add File: n\n+2"), {
   files: { f: "1\nf", g: "1\ng", h: "old" },
-  events: [[/^link \S+ n$/, fail("io")]],
-  says: /^\[n: an I\/O error/,
+  events: [[/^(link|rename) \S+ n$/, fail("io"), 2]],
+  says: /^\[n: an I\/O error/m,
+});
+
+test("old files that cannot be put back yet are kept, and the next call puts them back", async () => {
+  const workspace = scratch({ f: "1", g: "1" });
+  let isBroken = true;
+  const tools = watched(workspace, {}, (call, [from, to, ...rest], proceed) =>
+    isBroken && call === "rename" && (to.endsWith("/g") || from.endsWith(".old")) ? fail("io")() : proceed(from, to, ...rest),
+  );
+  assert.match((await tools.call(...edits("f", "g"))).text, /could not be taken back for f;/);
+  assert.match((await tools.call(...edit("g"))).text, /cannot be taken back yet/);
+  isBroken = false;
+  assert.match((await tools.call("read", { path: "f" })).text, /taken back.*\n1\|1/);
+  assert.deepEqual(fs.readdirSync(workspace), ["f", "g"]);
+});
+
+test("a save is refused while a program has the file open for writing", { skip: process.platform !== "linux" && "needs Linux" }, async () => {
+  const workspace = scratch({ f: "1" });
+  const tools = watched(workspace, {}, (_, values, proceed) => proceed(...values));
+  const [reader, writer] = ["r", "a"].map((flags) => fs.openSync(`${workspace}/f`, flags));
+  assert.match((await tools.call(...edit("f"))).text, /open for writing/);
+  fs.closeSync(writer);
+  assert.match((await tools.call(...edit("f"))).text, saved);
+  fs.closeSync(reader);
 });
 
 test("a typed write is told that the workspace is read-only before it touches anything", async () => {

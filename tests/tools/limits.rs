@@ -148,9 +148,17 @@ fn a_command_that_cannot_start_gives_the_true_cause() {
 
 #[test]
 fn a_save_that_has_begun_outlasts_the_time_limit() {
-    // A new file's lock is taken during the save, and this one holds it up for three seconds.
-    let scratch = Scratch::new(json!({".f.drawknife": ""}));
+    // The lease holds the save up once `f` has been read. A writer then holds up its step for a second.
+    let (lease, staged) = ("d/.save.drawknife/other.1.lease", ".save.drawknife/.gitignore");
+    let scratch = Scratch::new(json!({"a": "1", "f": "1", lease: ""}));
     let api = Api::open(&scratch, |options| options.time_limit = Duration::from_secs(1));
-    ok(api.call("write", json!({"path": "f", "content": "a"})));
-    assert_eq!((scratch.read("f"), scratch.names()), ("a".into(), vec!["f".into()]));
+    let edit = |path| json!({"path": path, "old_text": "1", "new_text": "2"});
+    let call = api
+        .0
+        .start("multi_edit", json!({"edits": [edit("a"), edit("f"), {"path": "d/new", "content": ""}]}).to_string());
+    drawknife_tests::wait_until("the files have been read", || scratch.path(staged).exists());
+    let _writer = File::options().append(true).open(scratch.path("f")).unwrap();
+    fs::remove_file(scratch.path(lease)).unwrap();
+    assert!(refused(call.wait()).contains("open for writing"));
+    assert_eq!(scratch.read("a"), "1");
 }

@@ -1,13 +1,19 @@
 //! No acknowledged edit is lost to another, in one process or between two.
 
-use std::thread;
-use std::time::Duration;
+use std::collections::BTreeSet;
+use std::time::{Duration, SystemTime};
+use std::{fs, thread};
 
 use drawknife_tests::race::{assert_no_edit_is_lost, marks};
 use drawknife_tests::{Mcp, Scratch, ok, refused, wait_until};
+use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, waitid};
 use serde_json::json;
 
-use crate::saving::{backdate, edit};
+use crate::Api;
+use crate::saving::{WORK, backdate, edit, signal, spin_until};
+
+/// Of a holder that nobody knows.
+const LEASE: &str = ".save.drawknife/other.1.lease";
 
 /// Two servers edit `file`, each from a workspace and by a path of its own.
 fn race(scratch: &Scratch, file: &str, sides: [(&str, &str); 2]) {
@@ -56,14 +62,6 @@ fn batches_in_opposite_orders_do_not_block_each_other() {
 }
 
 #[test]
-fn a_lock_that_cannot_be_cleared_is_named() {
-    let scratch = Scratch::new(json!({"f": "a\n", ".f.drawknife/x": ""}));
-    backdate(&scratch, ".f.drawknife");
-    assert!(refused(edit(&mut Mcp::open(&scratch.ws, &[]), "f", "a", "b")).contains(".drawknife"));
-    assert_eq!(scratch.read("f"), "a\n");
-}
-
-#[test]
 fn edits_sent_together_apply_in_order() {
     let scratch = Scratch::new(json!({"f": "<0>\n", "link": {"symlink": "f"}}));
     let mut mcp = Mcp::open(&scratch.ws, &[]);
@@ -78,20 +76,7 @@ fn edits_sent_together_apply_in_order() {
 }
 
 #[test]
-fn a_stale_lock_is_taken_over() {
-    let scratch =
-        Scratch::new(json!({"f": "a\n", ".f.drawknife": "left by a crash, and longer", ".new.drawknife": "x"}));
-    let before = scratch.snapshot();
-    backdate(&scratch, ".f.drawknife");
-    backdate(&scratch, ".new.drawknife");
-    let mut mcp = Mcp::open(&scratch.ws, &[]);
-    ok(edit(&mut mcp, "f", "a", "b"));
-    ok(mcp.call("write", json!({"path": "new", "content": ""})));
-    scratch.assert_changes(&before, &json!({"f": "b\n", "new": "", ".f.drawknife": null, ".new.drawknife": null}));
-}
-
-#[test]
-fn two_processes_take_over_one_stale_lock() {
+fn two_processes_take_over_one_stale_lease() {
     for _ in 0..20 {
         let scratch = Scratch::new(json!({"f": marks(2)}));
         let both_ready = std::sync::Barrier::new(2);
@@ -99,8 +84,8 @@ fn two_processes_take_over_one_stale_lock() {
             let (mut mcp, scratch, both_ready) = (Mcp::open(&scratch.ws, &[]), &scratch, &both_ready);
             ("f", move |arguments| {
                 if both_ready.wait().is_leader() {
-                    scratch.lay(&json!({".f.drawknife": ""}));
-                    backdate(scratch, ".f.drawknife");
+                    scratch.lay(&json!({LEASE: ""}));
+                    backdate(scratch, LEASE);
                 }
                 both_ready.wait();
                 mcp.call("edit", arguments)
@@ -111,32 +96,95 @@ fn two_processes_take_over_one_stale_lock() {
 }
 
 #[test]
-fn a_fresh_lock_holds_until_it_is_stale() {
-    let scratch = Scratch::new(json!({"f": "a\n"}));
-    let mut mcp = Mcp::open(&scratch.ws, &[]);
-    scratch.lay(&json!({".f.drawknife": ""}));
-    let locked = std::fs::metadata(scratch.path(".f.drawknife")).unwrap().modified().unwrap();
-    wait_until("the lock is taken over", || !edit(&mut mcp, "f", "a", "b").is_error);
-    assert!(locked.elapsed().unwrap() > Duration::from_millis(2900), "the lock was not respected");
+fn an_unknown_holders_lease_holds_until_it_is_stale() {
+    let scratch = Scratch::new(json!({"f": "a\n", LEASE: ""}));
+    let taken = fs::metadata(scratch.path(LEASE)).unwrap().modified().unwrap();
+    ok(edit(&mut Mcp::open(&scratch.ws, &[]), "f", "a", "b"));
+    assert!(taken.elapsed().unwrap() > Duration::from_millis(2900), "the lease was not respected");
     assert_eq!((scratch.read("f"), scratch.names()), ("b\n".into(), vec!["f".into()]));
 }
 
 #[test]
 fn an_edit_that_waited_keeps_what_the_holder_saved() {
-    let scratch = Scratch::new(json!({"f": "a 1\n", ".f.drawknife": "a 2\n"}));
+    let scratch = Scratch::new(json!({"f": "a 1\n", LEASE: ""}));
     let mut mcp = Mcp::open(&scratch.ws, &[]);
     let id = mcp.start("edit", json!({"path": "f", "old_text": "a", "new_text": "b"}));
     thread::sleep(Duration::from_millis(100));
-    std::fs::rename(scratch.path(".f.drawknife"), scratch.path("f")).unwrap();
+    scratch.lay(&json!({"f": "a 2\n"}));
+    fs::remove_file(scratch.path(LEASE)).unwrap();
     ok(mcp.finish(id));
     assert_eq!(scratch.read("f"), "b 2\n");
 }
 
+/// A server that is stopped in the middle of a batch's commit, and the batch's request.
+fn stopped_in_a_commit(scratch: &Scratch) -> (Mcp, u64) {
+    let names: Vec<_> = (0..300).map(|n| format!("f{n:03}")).collect();
+    let edits: Vec<_> = names.iter().map(|name| json!({"path": name, "old_text": "old", "new_text": "new"})).collect();
+    let mut mcp = Mcp::open(&scratch.ws, &[]);
+    loop {
+        names.iter().for_each(|name| scratch.lay(&json!({name: "old"})));
+        let id = mcp.start("multi_edit", json!({"edits": edits}));
+        spin_until(|| scratch.read("f000") == "new");
+        signal(&mcp, Signal::STOP);
+        waitid(WaitId::Pid(Pid::from_child(&mcp.process)), WaitIdOptions::STOPPED).unwrap();
+        if scratch.read("f299") == "old" {
+            return (mcp, id);
+        }
+        signal(&mcp, Signal::CONT);
+        ok(mcp.finish(id));
+    }
+}
+
+fn contents(scratch: &Scratch) -> BTreeSet<String> {
+    scratch.names().iter().map(|name| scratch.read(name)).collect()
+}
+
 #[test]
-fn a_link_in_place_of_the_lock_is_not_written_through() {
-    let scratch = Scratch::new(json!({"f": "a\n", "other": "kept\n", ".f.drawknife": {"symlink": "other"}}));
-    backdate(&scratch, "other");
-    let reply = edit(&mut Mcp::open(&scratch.ws, &[]), "f", "a", "b");
-    assert_eq!(scratch.read("f"), if reply.is_error { "a\n" } else { "b\n" });
-    assert_eq!(scratch.read("other"), "kept\n");
+fn a_live_commit_is_left_alone_however_old_its_lease() {
+    let scratch = Scratch::new(json!({}));
+    let (mut first, id) = stopped_in_a_commit(&scratch);
+    for entry in fs::read_dir(scratch.path(WORK)).unwrap().flatten() {
+        if entry.path().extension().is_some_and(|purpose| purpose == "lease") {
+            let renewed = SystemTime::now() - Duration::from_secs(20);
+            fs::File::open(entry.path()).unwrap().set_modified(renewed).unwrap();
+        }
+    }
+    assert_eq!(ok(Mcp::open(&scratch.ws, &[]).call("read", json!({"path": "f000"}))), "1|new");
+    signal(&first, Signal::CONT);
+    ok(first.finish(id));
+    assert_eq!(contents(&scratch), ["new".into()].into());
+}
+
+#[test]
+fn the_first_reply_of_any_kind_tells_of_a_recovery() {
+    let calls = [
+        ("read", json!({"path": "f000"})),
+        ("grep", json!({"pattern": ".", "path": "f000"})),
+        ("bash", json!({"command": "cat f000"})),
+    ];
+    for (tool, arguments) in calls {
+        let scratch = Scratch::new(json!({}));
+        let (mut first, _) = stopped_in_a_commit(&scratch);
+        // It has not been waited for, so its process id is still there.
+        first.process.kill().unwrap();
+        waitid(WaitId::Pid(Pid::from_child(&first.process)), WaitIdOptions::EXITED | WaitIdOptions::NOWAIT).unwrap();
+        let mut next = Mcp::open(&scratch.ws, &[]);
+        let [text, again] = [(); 2].map(|()| ok(next.call(tool, arguments.clone())));
+        assert!(text.contains("taken back") && text.ends_with(&again) && again.trim_end().ends_with("old"), "{text}");
+        assert!(!again.contains("taken back"), "{again}");
+        assert_eq!(contents(&scratch), ["old".into()].into());
+    }
+}
+
+#[test]
+fn a_change_is_cancelled_without_losing_what_was_read() {
+    let scratch = Scratch::new(json!({"a": "1\n", "d/f": "1\n", format!("d/{LEASE}"): ""}));
+    let api = Api::open(&scratch, |_| {});
+    ok(api.call("read", json!({"path": "a"})));
+    let call = api.0.start("edit", json!({"path": "d/f", "old_text": "1", "new_text": "2"}).to_string());
+    wait_until("the call waits for its turn", || scratch.path(WORK).exists());
+    call.cancel();
+    assert!(refused(call.wait()).contains("cancelled"));
+    assert_eq!((scratch.read("d/f"), scratch.path(WORK).exists()), ("1\n".into(), false));
+    ok(api.call("write", json!({"path": "a", "content": "2\n"})));
 }

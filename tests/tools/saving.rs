@@ -1,6 +1,7 @@
 //! A save keeps all that it was not asked to change, whatever goes wrong.
 
 use std::fs::{self, File};
+use std::io::Write;
 use std::os::unix::fs::{MetadataExt, chown};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
@@ -11,6 +12,8 @@ use drawknife_tests::{Mcp, Scratch, ok, refused, wait_until};
 use rustix::fs::{XattrFlags, getxattr, setxattr};
 use rustix::process::{Pid, Signal, getuid, kill_process};
 use serde_json::{Value, json};
+
+pub const WORK: &str = ".save.drawknife";
 
 pub fn edit(mcp: &mut Mcp, path: &str, old: &str, new: &str) -> Reply {
     mcp.call("edit", json!({"path": path, "old_text": old, "new_text": new}))
@@ -26,6 +29,10 @@ pub fn unprivileged(scratch: &Scratch) -> Mcp {
     let without = "-dac_override,-dac_read_search,-chown,-fowner,-fsetid";
     let setpriv = ["setpriv", "--bounding-set", without, "--inh-caps", without];
     Mcp::connect(&mut Mcp::command(if getuid().is_root() { &setpriv } else { &[] }, &scratch.ws))
+}
+
+pub fn signal(mcp: &Mcp, signal: Signal) {
+    kill_process(Pid::from_child(&mcp.process), signal).unwrap();
 }
 
 /// Calls `look` over and over while `work` runs.
@@ -53,6 +60,7 @@ fn readers_never_see_a_torn_file() {
     let versions = versions(20_000);
     let scratch = Scratch::new(json!({"f": versions[0]}));
     let mut mcp = Mcp::open(&scratch.ws, &[]);
+    ok(mcp.call("read", json!({"path": "f"})));
     watching(
         || assert!(versions.contains(&scratch.read("f")), "a torn file"),
         || (1..40).for_each(|n| drop(ok(mcp.call("write", json!({"path": "f", "content": versions[n % 2]}))))),
@@ -167,6 +175,7 @@ fn a_failed_write_keeps_every_original() {
     let scratch = Scratch::new(files);
     let before = scratch.snapshot();
     let mut mcp = Mcp::connect(&mut Mcp::command(&["prlimit", "--fsize=4194304", "--core=0"], &scratch.ws));
+    ["y", "z"].iter().for_each(|path| drop(ok(mcp.call("read", json!({"path": path})))));
     let too_long = "n".repeat(5_000_000);
     let change = |path: &str, new: &str| json!({"path": path, "old_text": "MARK", "new_text": new});
     let mut fails = |tool: &str, arguments: Value| {
@@ -190,11 +199,12 @@ fn a_failed_write_keeps_every_original() {
 fn a_kill_leaves_the_old_or_the_new() {
     let versions = versions(40_000);
     let scratch = Scratch::new(json!({}));
-    let staging = scratch.path(".f.drawknife");
+    let staging = scratch.path(WORK);
     for round in 0..12 {
         scratch.lay(&json!({"f": versions[0]}));
         backdate(&scratch, "f");
         let mut mcp = Mcp::open(&scratch.ws, &[]);
+        ok(mcp.call("read", json!({"path": "f"})));
         mcp.start("write", json!({"path": "f", "content": versions[1]}));
         spin_until(|| staging.exists() || fs::metadata(scratch.path("f")).unwrap().mtime() != 0);
         thread::sleep(Duration::from_micros(round * 200));
@@ -202,11 +212,8 @@ fn a_kill_leaves_the_old_or_the_new() {
         mcp.process.wait().unwrap();
         assert!(versions.contains(&scratch.read("f")), "a torn file");
 
-        if staging.exists() {
-            backdate(&scratch, ".f.drawknife");
-        }
-        ok(Mcp::open(&scratch.ws, &[]).call("write", json!({"path": "f", "content": "next"})));
-        assert_eq!(scratch.names(), ["f"], "the next save clears what the crash left");
+        ok(Mcp::open(&scratch.ws, &[]).call("ls", json!({})));
+        assert_eq!(scratch.names(), ["f"], "the next call clears what the crash left");
     }
 }
 
@@ -215,8 +222,10 @@ fn a_same_size_change_during_a_save_survives() {
     let [text, _] = versions(90_000);
     let scratch = Scratch::new(json!({}));
     let mut mcp = Mcp::open(&scratch.ws, &[]);
-    let signal = |mcp: &Mcp, signal| kill_process(Pid::from_child(&mcp.process), signal).unwrap();
-    let staged = || fs::metadata(scratch.path(".f.drawknife")).map_or(0, |status| status.len());
+    let staged = || {
+        let files = fs::read_dir(scratch.path(WORK)).into_iter().flatten().flatten();
+        files.filter_map(|file| Some(file.metadata().ok()?.len())).filter(|&size| size > 100).max().unwrap_or(0)
+    };
     wait_until("a save is caught halfway", || {
         scratch.lay(&json!({"f": format!("ours\n{text}")}));
         backdate(&scratch, "f");
@@ -238,6 +247,41 @@ fn a_same_size_change_during_a_save_survives() {
 }
 
 #[test]
+fn a_save_waits_for_a_program_that_is_writing_and_is_then_refused() {
+    let scratch = Scratch::new(json!({"f": "one\n"}));
+    let mut mcp = Mcp::open(&scratch.ws, &[]);
+    let _reader = File::open(scratch.path("f")).unwrap();
+    let mut formatter = File::options().append(true).open(scratch.path("f")).unwrap();
+    assert!(refused(edit(&mut mcp, "f", "one", "1")).contains("open for writing"));
+
+    let id = mcp.start("edit", json!({"path": "f", "old_text": "one", "new_text": "1"}));
+    wait_until("the call has begun", || scratch.path(WORK).exists());
+    formatter.write_all(b"two\n").unwrap();
+    drop(formatter);
+    ok(mcp.finish(id));
+    assert_eq!(scratch.read("f"), "1\ntwo\n");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn watchers_hear_of_a_write_only_once_the_file_has_changed() {
+    use rustix::fs::inotify::{self, CreateFlags, ReadFlags, WatchFlags};
+    let scratch = Scratch::new(json!({"f": "a\n"}));
+    let mut mcp = Mcp::open(&scratch.ws, &[]);
+    let watcher = inotify::init(CreateFlags::NONBLOCK | CreateFlags::CLOEXEC).unwrap();
+    inotify::add_watch(&watcher, &scratch.ws, WatchFlags::CLOSE_WRITE | WatchFlags::MOVED_TO).unwrap();
+    let heard = || {
+        let mut buffer = [std::mem::MaybeUninit::uninit(); 1024];
+        let mut reader = inotify::Reader::new(&watcher, &mut buffer);
+        std::iter::from_fn(|| reader.next().ok().map(|event| event.events())).collect::<Vec<_>>()
+    };
+    refused(edit(&mut mcp, "f", "missing", "b"));
+    assert_eq!(heard(), []);
+    ok(edit(&mut mcp, "f", "a", "b"));
+    assert_eq!(heard(), [ReadFlags::MOVED_TO, ReadFlags::CLOSE_WRITE]);
+}
+
+#[test]
 fn times_play_no_part_in_a_stamp() {
     let scratch = Scratch::new(json!({"f": "one\n"}));
     let mut mcp = Mcp::open(&scratch.ws, &[]);
@@ -250,7 +294,7 @@ fn times_play_no_part_in_a_stamp() {
 }
 
 /// A save lasts a few milliseconds, which a sleep could miss.
-fn spin_until(happened: impl Fn() -> bool) {
+pub fn spin_until(happened: impl Fn() -> bool) {
     let began = std::time::Instant::now();
     while !happened() {
         assert!(began.elapsed() < drawknife_tests::PATIENCE, "the save never began");

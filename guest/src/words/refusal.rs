@@ -10,7 +10,8 @@ use crate::wasi::filesystem::types::ErrorCode;
 use crate::workspace::{BLOCKED, BUSY};
 
 pub fn refusal(refusal: &Refusal, names: &Names, budget: usize) -> String {
-    let speaks_for_itself = matches!(refusal, Refusal::Edits { .. } | Refusal::NotUndone { .. } | Refusal::NoChange);
+    let speaks_for_itself =
+        matches!(refusal, Refusal::Edits { .. } | Refusal::NotUndone { .. } | Refusal::NoChange | Refusal::Cancelled);
     let lead =
         if matches!(names.tool.run, Run::Batch(_)) && !speaks_for_itself { "[nothing was changed]\n" } else { "" };
     lead.to_owned() + &cause(refusal, names, budget)
@@ -44,6 +45,7 @@ fn cause(refusal: &Refusal, names: &Names, budget: usize) -> String {
         Refusal::NoChange => "[nothing was changed: the result would be the same as what is there, byte for byte; \
                                   if that is not what you meant, check the new text]"
             .into(),
+        Refusal::Cancelled => "[cancelled; nothing was changed]".into(),
         Refusal::ReadOnly => "[the workspace is read-only; only its operator can change that]".into(),
         Refusal::Path { path, problem } => about_path(path, problem, names),
         Refusal::Patch(bad) => {
@@ -226,6 +228,11 @@ fn about_path(path: &str, problem: &PathProblem, names: &Names) -> String {
         PathProblem::ChangedSinceRead => {
             format!("{path} has changed since you last saw it, so it was not overwritten{read_again}")
         }
+        PathProblem::OpenForWriting => {
+            format!(
+                "another program has {path} open for writing, and would lose its work; let it finish or stop it, then try again"
+            )
+        }
         PathProblem::ChangedMeanwhile => {
             format!("another program changed {path} during this call, so nothing was saved{read_again}")
         }
@@ -298,7 +305,9 @@ fn missing_file(path: &str, near: &[String], is_to_change: bool, names: &Names) 
 
 fn system(error: ErrorCode, is_changing: bool) -> String {
     let cause = match error {
-        BLOCKED => "something that cannot be removed has the name of its lock, .NAME.drawknife beside it; remove that",
+        BLOCKED => {
+            "another user's .save.drawknife is beside it or in the workspace's own folder; if no save is running, have it removed"
+        }
         BUSY => "the file is busy: another process is saving it; try again in a few seconds",
         ErrorCode::Access | ErrorCode::NotPermitted if is_changing => {
             "permission denied; the file or its folder is not writable, so ask its owner"
@@ -312,12 +321,11 @@ fn system(error: ErrorCode, is_changing: bool) -> String {
         ErrorCode::NameTooLong => "the name is too long; use a shorter one",
         ErrorCode::IllegalByteSequence => "a name on the way is not valid UTF-8; rename it first",
         ErrorCode::TextFileBusy => "it is a program that is running; stop it first",
-        ErrorCode::CrossDevice => "a move cannot cross filesystems; add the new file and delete the old one",
         ErrorCode::NoEntry => "it was removed during this call; check the path and try again",
         // wasmtime reports all of these so.
         ErrorCode::Io if is_changing => {
-            "an I/O error; check that the disk is not read-only or over quota, that the file is not a running program, \
-             and that a move stays on one filesystem, then try again"
+            "an I/O error; check that the disk is not read-only or over quota and that the file is not a running program, \
+             then try again"
         }
         _ => return format!("the system reported an error ({}); try again", error.name()),
     };

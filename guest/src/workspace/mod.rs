@@ -78,6 +78,15 @@ impl Workspace {
         })
     }
 
+    /// The workspaces' own folders.
+    fn tops(&self) -> Vec<Place> {
+        self.roots
+            .iter()
+            .filter(|root| !root.read_only)
+            .map(|root| Place { root: Rc::clone(root), path: String::new() })
+            .collect()
+    }
+
     /// Adds a note to the current reply, or else to the next.
     pub fn note(&mut self, note: Note) {
         self.notes.push(note);

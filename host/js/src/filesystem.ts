@@ -60,12 +60,20 @@ export interface Filesystem {
   unlink(path: string): void;
   rename(from: string, to: string): void;
   link(from: string, to: string): void;
-  /** `create` and `imitate` in wit/staging.wit. */
-  stage(path: string): void;
+  syncFolder(path: string): void;
+  /** These are wit/staging.wit. */
+  makePrivateFolder(path: string): void;
+  createPrivate(path: string): OpenFile;
+  makeLink(path: string, target: string): void;
+  setMode(path: string, mode: number): void;
   imitate(path: string, like: string): boolean;
+  checkWritable(path: string): void;
+  hasWriter(path: string): boolean;
+  readonly caller: string;
+  isRunning(caller: string): boolean | undefined;
   /** The clock that file times come from, in milliseconds since 1970. */
   now(): number;
-  /** Wait for another process's lock. */
+  /** Wait for another process. */
   sleep(ms: number): void;
   /** A call has ended: let go of anything held for it. */
   release(): void;

@@ -18,6 +18,7 @@ const namesOf = (path: string) => path.split("/").filter(Boolean);
 
 export class Memory implements Filesystem {
   readonly roots: [string];
+  readonly caller = "memory";
   #top: Folder = new Map();
   #inodes = new WeakMap<Item, bigint>();
   #lastInode = 0n;
@@ -111,8 +112,30 @@ export class Memory implements Filesystem {
     file.links++;
   }
 
-  stage(path: string): void {
-    this.#openFile(path, { create: true, exclusive: true });
+  syncFolder(): void {}
+
+  makePrivateFolder(path: string): void {
+    this.makeFolder(path);
+  }
+
+  createPrivate(path: string): OpenFile {
+    return this.open(path, { write: true, create: true, exclusive: true });
+  }
+
+  makeLink(): void {
+    fail("unsupported");
+  }
+
+  setMode(): void {}
+
+  checkWritable(): void {}
+
+  hasWriter(): boolean {
+    return false;
+  }
+
+  isRunning(): boolean {
+    return false;
   }
 
   imitate(): boolean {
@@ -123,7 +146,7 @@ export class Memory implements Filesystem {
     return Date.now() + this.#sleptMs;
   }
 
-  /** Nobody else can hold a lock here, so only the clock moves. */
+  /** Nobody else can hold a lease here, so only the clock moves. */
   sleep(ms: number): void {
     this.#sleptMs += ms;
   }

@@ -57,7 +57,9 @@ export function createTools(cores: Cores, fs: Filesystem, options: Options, layo
     if (shell && shellTools.includes(name)) {
       const { answer, cwd, timeoutMs, ...asked } = guest.run(({ agent }) => agent.decodeBash(name, json));
       if (answer) return { text: answer, isError: false };
-      return runShell(shell, commandIn(json), { cwd, timeoutMs, maxOutputBytes: asked.maxOutputBytes ?? maxOutputBytes });
+      const notice = guest.run(({ agent }) => agent.recover());
+      const ran = runShell(shell, commandIn(json), { cwd, timeoutMs, maxOutputBytes: asked.maxOutputBytes ?? maxOutputBytes });
+      return notice ? ran.then((reply) => ({ ...reply, text: `${notice}\n${reply.text}` })) : ran;
     }
     const { image, ...reply } = guest.run(({ agent }) => agent.call(name, json));
     return image ? { ...reply, image } : reply;

@@ -87,7 +87,8 @@ class Descriptor {
   }
 
   syncData(): void {
-    this.#file.sync();
+    if (this.file) this.file.sync();
+    else this.fs.syncFolder(this.path);
   }
 
   readDirectory(): DirectoryEntryStream {
@@ -119,12 +120,33 @@ class Descriptor {
     this.fs.link(this.#toChange(from), folder.#toChange(to));
   }
 
-  stage(name: string): void {
-    this.fs.stage(this.#toChange(name));
+  makePrivateFolder(name: string): void {
+    this.fs.makePrivateFolder(this.#toChange(name));
   }
 
-  imitate(name: string, like: string): boolean {
-    return this.fs.imitate(this.#toChange(name), this.#at(like));
+  createPrivate(name: string): Descriptor {
+    const at = this.#toChange(name);
+    return new Descriptor(this.fs, this.readOnly, at, this.fs.createPrivate(at));
+  }
+
+  makeLink(name: string, target: string): void {
+    this.fs.makeLink(this.#toChange(name), target);
+  }
+
+  setMode(mode: number): void {
+    this.fs.setMode(this.#toChange("."), mode);
+  }
+
+  imitate(like: Descriptor): boolean {
+    return this.fs.imitate(this.#toChange("."), like.path);
+  }
+
+  checkWritable(name: string): void {
+    this.fs.checkWritable(this.#toChange(name));
+  }
+
+  hasWriter(name: string): boolean {
+    return this.fs.hasWriter(this.#at(name));
   }
 
   [dispose](): void {
@@ -156,9 +178,19 @@ export function imports(fs: Filesystem, { readOnly, allowRead = [] }: { readOnly
   };
   return {
     "drawknife:tools/staging": {
-      create: (folder: Descriptor, name: string) => folder.stage(name),
-      imitate: (folder: Descriptor, name: string, like: string) => folder.imitate(name, like),
-      commit() {}, // Nothing here interrupts a call.
+      makePrivateFolder: (folder: Descriptor, name: string) => folder.makePrivateFolder(name),
+      createPrivate: (folder: Descriptor, name: string) => folder.createPrivate(name),
+      makeLink: (folder: Descriptor, name: string, target: string) => folder.makeLink(name, target),
+      setMode: (item: Descriptor, mode: number) => item.setMode(mode),
+      imitate: (file: Descriptor, like: Descriptor) => file.imitate(like),
+      startSync() {},
+      checkWritable: (folder: Descriptor, name: string) => folder.checkWritable(name),
+      hasWriter: (folder: Descriptor, name: string) => folder.hasWriter(name),
+      caller: () => fs.caller,
+      isRunning: (caller: string) => fs.isRunning(caller),
+      // A call holds the thread, so nothing can cancel or interrupt it.
+      cancelled: () => false,
+      commit() {},
     },
     "drawknife:tools/changes": { Watcher },
     "drawknife:tools/ignore-files": fs.ignoreFiles ?? { read: () => fail("no-entry"), global: () => fail("no-entry") },

@@ -73,6 +73,7 @@ impl Sandbox {
             limits: memory.share(),
             deadline: None,
             cancel: Cancel::default(),
+            unwanted: Cancel::default(),
             kept: staging::Kept::default(),
         };
 
@@ -133,7 +134,7 @@ impl Instance {
         (state.deadline, state.cancel) = (deadline, cancel.clone());
         self.store.set_epoch_deadline(1);
         let outcome = contained(|| call(&self.guest, &mut self.store));
-        self.store.data_mut().kept.end_call(outcome.is_err());
+        self.store.data_mut().unwanted = Cancel::default();
         outcome
     }
 
@@ -143,7 +144,7 @@ impl Instance {
 
     /// Does what could wait until a call's reply was out.
     pub fn tidy(&mut self) {
-        self.store.data_mut().kept.replaced.clear();
+        self.store.data_mut().kept.clear();
     }
 }
 
@@ -155,6 +156,8 @@ pub struct State {
     /// Absent while the guest may not be interrupted.
     deadline: Option<Instant>,
     cancel: Cancel,
+    /// Unlike `cancel`, this interrupts nothing: the guest asks, and stops where it safely can.
+    pub unwanted: Cancel,
     kept: staging::Kept,
 }
 

@@ -5,15 +5,17 @@ import { Disk } from "../../../host/js/dist/disk/disk.js";
 import { createTools } from "../../../host/js/dist/tools.js";
 
 const cores = await loadCores(readFile);
-const infallible = ["close", "now", "sleep", "release"];
+const infallible = ["close", "now", "sleep", "release", "hasWriter", "isRunning"];
+const opens = ["open", "createPrivate"];
 
 /** `intercept(name, args, proceed, target)` stands in for each call; `proceed(...args)` makes the real one. */
 export function watched(workspace, options, intercept, disk = new Disk([workspace])) {
   const wrap = (target) =>
     new Proxy(target, {
       get(_, name) {
+        if (name === "target") return target;
         if (typeof target[name] !== "function") return target[name];
-        const proceed = (...args) => (name === "open" ? wrap(target.open(...args)) : target[name](...args));
+        const proceed = (...args) => (opens.includes(name) ? wrap(target[name](...args)) : target[name](...args));
         return infallible.includes(name) ? proceed : (...args) => intercept(name, args, proceed, target);
       },
     });

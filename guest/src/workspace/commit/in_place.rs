@@ -1,41 +1,64 @@
-//! Writing over a file's own bytes, where a rename would harm it.
+//! Writing over a file's own bytes, where a rename would harm it. Both contents are whole files meanwhile.
 
-use std::ops::Range;
-
-use super::original::Original;
+use super::system::{read, size};
 use crate::text::common_prefix;
-use crate::wasi::filesystem::types::ErrorCode;
-use crate::workspace::Reader;
+use crate::wasi::filesystem::types::{Descriptor, ErrorCode};
 use crate::workspace::fs::place::{sync, write_all};
+use crate::workspace::{Place, Reader};
 
-/// Never truncates first. It grows first, so that a full disk fails before an old byte changes.
-/// `touched` is kept to the old bytes that [`restore`] would have to put back.
-pub fn write(original: &Original, content: &[u8], touched: &mut Range<usize>) -> Result<(), ErrorCode> {
-    let (file, old) = (original.place.open_to_change()?, &original.bytes);
-    let (start, shared) = (common_prefix(old, content), old.len().min(content.len()));
-    let last = old[start..shared].iter().zip(&content[start..shared]).rposition(|(a, b)| a != b);
-    let end = last.map_or(start, |last| start + last + 1);
-    let shrinks = (content.len() as u64) < original.status.size;
+const CHUNK_BYTES: u64 = 256 << 10;
 
-    write_all(&file, &content[shared..], shared as u64)?;
-    *touched = start..if shrinks { old.len() } else { end };
-    write_all(&file, &content[start..end], start as u64)?;
-    if !original.is_whole() {
-        // The tail is not in memory, so nothing may fail once it is cut off.
-        return sync(&file).and_then(|()| file.set_size(content.len() as u64));
+/// Copies the rest of `from`, which is at `offset`.
+pub fn copy(from: &mut Reader, to: &Descriptor, mut offset: u64) -> Result<(), ErrorCode> {
+    loop {
+        let chunk = read(from, CHUNK_BYTES)?;
+        if chunk.is_empty() {
+            return Ok(());
+        }
+        write_all(to, &chunk, offset)?;
+        offset += chunk.len() as u64;
     }
-    if shrinks {
-        file.set_size(content.len() as u64)?;
+}
+
+/// Gives `target` the bytes of `source`. It never truncates first, and writes only what differs. It
+/// grows first, so that a full disk fails before an old byte changes.
+pub fn write(source: &Place, target: &Place) -> Result<(), ErrorCode> {
+    let (wanted, had) = (size(source)?.ok_or(ErrorCode::NoEntry)?, size(target)?.ok_or(ErrorCode::NoEntry)?);
+    let (file, shared) = (target.open_to_change()?, wanted.min(had));
+    let mut tail = Reader::open(source)?;
+    tail.seek(shared);
+    copy(&mut tail, &file, shared)?;
+
+    let (mut new, mut old) = (Reader::open(source)?, Reader::open(target)?);
+    for offset in (0..shared).step_by(CHUNK_BYTES as usize) {
+        let length = CHUNK_BYTES.min(shared - offset);
+        let (new, old) = (read(&mut new, length)?, read(&mut old, length)?);
+        let start = common_prefix(&new, &old);
+        if let Some(last) = new[start..].iter().zip(&old[start..]).rposition(|(new, old)| new != old) {
+            write_all(&file, &new[start..=start + last], offset + start as u64)?;
+        }
+    }
+    if wanted < had {
+        file.set_size(wanted)?;
     }
     sync(&file)
 }
 
-pub fn restore(original: &Original, touched: &Range<usize>) -> Result<(), ErrorCode> {
-    let restored = original.place.open_to_change().and_then(|file| {
-        let written = write_all(&file, &original.bytes[touched.clone()], touched.start as u64);
-        file.set_size(original.status.size).and(written).and_then(|()| sync(&file))
-    });
-    // What stopped the save may stop this too, at the byte where the save stopped.
-    let is_intact = || Reader::open(&original.place).is_ok_and(|mut file| file.holds(&original.bytes).unwrap_or(false));
-    restored.or_else(|error| if is_intact() { Ok(()) } else { Err(error) })
+/// Whether `file` is what a write from one content to the other can leave, wherever it stopped.
+pub fn is_between(file: &Place, one: &Place, other: &Place) -> Result<bool, ErrorCode> {
+    let (Some(length), Some(a), Some(b)) = (size(file)?, size(one)?, size(other)?) else { return Ok(false) };
+    if !(a.min(b)..=a.max(b)).contains(&length) {
+        return Ok(false);
+    }
+    let mut readers = [Reader::open(file)?, Reader::open(one)?, Reader::open(other)?];
+    for _ in 0..length.div_ceil(CHUNK_BYTES) {
+        let [now, one, other] = readers.each_mut().map(|reader| read(reader, CHUNK_BYTES));
+        let (now, one, other) = (now?, one?, other?);
+        // After a power cut, the part by which it grew may hold zeros.
+        let fits = |(at, byte)| [&one, &other].iter().any(|content| content.get(at).unwrap_or(&0) == byte);
+        if now != one && now != other && !now.iter().enumerate().all(fits) {
+            return Ok(false);
+        }
+    }
+    Ok(true)
 }

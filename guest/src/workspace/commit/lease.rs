@@ -1,165 +1,124 @@
-//! The staging file of `x` is `.x.drawknife`. It is created exclusively, so it is also the lock
-//! that keeps other processes from changing `x`.
+//! One call's turn in each work folder that it needs. Dropping it ends them all.
 //!
-//! No descriptor stays open, since one call may lock thousands of files. A lock knows its file by
-//! size and time instead: one that was taken over is seconds younger.
+//! No descriptor stays open, since one call may change files in thousands of folders.
 
-use xxhash_rust::xxh3::xxh3_64;
+use std::collections::{BTreeMap, BTreeSet};
 
-use crate::Staging;
+use super::system::{self, System, create};
+use super::turn::{BUSY, Found, MILLISECOND, Turn, Wait};
+use super::work_folder::{FOLDERS, LEASE, WorkFolder};
+use crate::refusal::Refusal;
 use crate::wasi::clocks::{monotonic_clock, wall_clock};
-use crate::wasi::filesystem::types::{Descriptor, DescriptorFlags, ErrorCode, OpenFlags};
+use crate::wasi::filesystem::types::{DescriptorFlags, ErrorCode, OpenFlags};
 use crate::workspace::Place;
-use crate::workspace::fs::SUFFIX;
-use crate::workspace::fs::place::{Mark, nanoseconds, sync, write_all};
+use crate::workspace::fs::place::{nanoseconds, write_all};
+use crate::workspace::paths::within;
 
-/// The error when another process holds the lock, or has taken it over.
-pub const BUSY: ErrorCode = ErrorCode::WouldBlock;
-/// The error when something that cannot be removed has the lock's name.
-pub const BLOCKED: ErrorCode = ErrorCode::NoLock;
-
-pub const MILLISECOND: u64 = 1_000_000;
-/// A lock that has not changed for this long was left by a crash.
-const STALE: u64 = 3000 * MILLISECOND;
-const PATIENCE: u64 = 8000 * MILLISECOND;
-
-/// The lock's name beside `target`.
-pub fn lock_of(target: &Place) -> Place {
-    let name = target.name();
-    // Most filesystems allow 255 bytes.
-    let name = if name.len() > 200 { &format!("{:016x}", xxh3_64(name.as_bytes())) } else { name };
-    target.parent().join(&format!(".{name}{SUFFIX}"))
-}
-
-/// Another name that belongs to a lock's holder. It never ends as a lock's name does.
-pub fn beside(lock: &Place, purpose: &str) -> Place {
-    lock.at(&format!("{}~{purpose}", lock.path))
-}
-
-/// The name from which a staged file with this mark is renamed into place.
-fn last_name(lock: &Place, mark: Mark) -> Place {
-    beside(lock, &format!("{:08x}", xxh3_64(format!("{mark:?}").as_bytes()) as u32))
-}
+const RENEWAL: u64 = 1000 * MILLISECOND;
 
 pub struct Lease {
-    pub place: Place,
-    /// As it was when we last touched it.
-    pub mark: Option<Mark>,
-    /// It is now a second name of the saved file.
-    published: bool,
+    pub(super) system: System,
+    pub(super) holder: String,
+    /// The first is the anchor.
+    pub(super) held: Vec<WorkFolder>,
+    /// By absolute path, the work folder of each folder that is ready for a change, or why it has none.
+    pub(super) ready: BTreeMap<String, Result<WorkFolder, ErrorCode>>,
+    /// The absolute paths that may change. No work folder lies in one.
+    pub(super) changing: BTreeSet<String>,
+    /// A record may be on the disk, so our files stay for its recovery.
+    pub(super) is_unsettled: bool,
+    /// Why a turn could not be had. The rest of a batch does not wait again.
+    pub(super) failure: Option<ErrorCode>,
+    hidden: BTreeSet<String>,
+    /// The length of the anchor's list of folders.
+    listed: u64,
+    renewed: u64,
 }
 
 impl Lease {
-    /// Waits for its turn. `took_over` says whether this call has cleared a stale lock before.
-    pub fn take(place: Place, staging: Option<Staging>, took_over: &mut bool) -> Result<Lease, ErrorCode> {
-        let create = || match staging {
-            Some(staging) => (staging.create)(&place.parent().open_folder()?, place.name()),
-            None => place.open(OpenFlags::CREATE | OpenFlags::EXCLUSIVE, DescriptorFlags::WRITE).map(drop),
-        };
-        let began = monotonic_clock::now();
-        // The other holder's file, and since when we have seen it so.
-        let mut watched = (None, began);
-        while let Err(error) = create() {
-            if error != ErrorCode::Exist {
-                return Err(error);
-            }
-            let (mark, now) = (place.mark()?, monotonic_clock::now());
-            if now - began > PATIENCE {
-                return Err(BUSY);
-            } else if mark != watched.0 {
-                watched = (mark, now);
-            }
-            let age = |(_, time): Mark| time.map_or(0, |time| nanoseconds(wall_clock::now()).saturating_sub(time));
-            // Its age may be wrong, if clocks disagree; how long we have watched it cannot be.
-            let pause = match mark.filter(|&mark| age(mark) > STALE.into() || now - watched.1 > STALE) {
-                Some(stale) => {
-                    clear(&place, stale).map_err(|_| BLOCKED)?;
-                    // Others who saw it stale clear it too. They must be done before we create ours.
-                    if std::mem::replace(took_over, true) { continue } else { 20 * MILLISECOND }
-                }
-                None => MILLISECOND / 4 + (now - watched.1) / 16,
-            };
-            monotonic_clock::subscribe_duration(pause).block();
+    pub(super) fn new(system: System) -> Lease {
+        let renewed = monotonic_clock::now();
+        let holder = format!("{}.{:x}", system.caller(), nanoseconds(wall_clock::now()) as u64 ^ renewed << 20);
+        let (held, ready, changing, hidden) = Default::default();
+        Lease { system, holder, held, ready, changing, is_unsettled: false, failure: None, hidden, listed: 0, renewed }
+    }
+
+    /// For each round of a long loop: keeps the lease from looking stale, and ends a call that was cancelled.
+    pub fn keep_alive(&mut self) -> Result<(), Refusal> {
+        if self.system.is_cancelled() { Err(Refusal::Cancelled) } else { self.renew() }
+    }
+
+    pub(super) fn renew(&mut self) -> Result<(), Refusal> {
+        renew(&self.held, &self.holder, &mut self.renewed)
+    }
+
+    /// Refuses if a turn was taken over.
+    pub(super) fn check(&self) -> Result<(), Refusal> {
+        self.held.iter().try_for_each(|folder| self.check_in(folder))
+    }
+
+    pub(super) fn check_in(&self, folder: &WorkFolder) -> Result<(), Refusal> {
+        let is_there = system::exists(&folder.file(&self.holder, LEASE));
+        is_there.and_then(|is| if is { Ok(()) } else { Err(BUSY) }).map_err(|error| folder.0.parent().failed(error))
+    }
+
+    pub(super) fn take(&mut self, folder: &WorkFolder, wait: Wait) -> Result<Found, ErrorCode> {
+        let is_anchor = self.held.first().is_some_and(|anchor| anchor.0.absolute() == folder.0.absolute());
+        // It is listed before it exists, so that the next start finds whatever a crash leaves.
+        if let Some(anchor) = self.held.first().filter(|_| !is_anchor).cloned() {
+            self.hide_from_git(&anchor)?;
+            let line = serde_json::Value::from(name_from(&anchor, &folder.0.parent())).to_string() + "\n";
+            let list = anchor.file(&self.holder, FOLDERS);
+            let file = if self.listed == 0 { create(&list) } else { list.open_to_change() };
+            let (file, offset) = (file?, self.listed);
+            self.listed += line.len() as u64;
+            write_all(&file, line.as_bytes(), offset)?;
         }
-        let mut lock = Lease { place, mark: None, published: false };
-        lock.mark = lock.place.mark()?;
-        Ok(lock)
+        let (system, holder) = (self.system, &self.holder);
+        let goes_on = || !system.is_cancelled() && renew(&self.held, holder, &mut self.renewed).is_ok();
+        let found = Turn { system, folder, holder }.take(wait, goes_on)?;
+        self.held.extend((!is_anchor).then(|| folder.clone()));
+        Ok(found)
     }
 
-    pub fn check(&self) -> Result<(), ErrorCode> {
-        self.check_name(&self.place)
-    }
-
-    /// Writes and syncs the staged content.
-    pub fn fill(&mut self, bytes: &[u8]) -> Result<(), ErrorCode> {
-        self.change(|file, _| write_all(file, bytes, 0).and_then(|()| sync(file)))
-    }
-
-    /// Shows that its holder is alive.
-    pub fn renew(&mut self) -> Result<(), ErrorCode> {
-        self.change(|file, size| file.set_size(size))
-    }
-
-    /// Puts the staged content at `target`: over what is there, or else only if nothing is.
-    ///
-    /// The lock's own name is not what is renamed. So it is held to the end of the save, and a
-    /// holder that has stalled cannot rename its successor's file, nor its own once that is cleared.
-    pub fn publish(&mut self, target: &Place, over: bool) -> Result<(), ErrorCode> {
-        let last = last_name(&self.place, self.mark.ok_or(BUSY)?);
-        let published = match self.place.link(&last) {
-            Ok(()) => {
-                let published =
-                    self.check_name(&last).and_then(|()| if over { last.rename(target) } else { last.link(target) });
-                if published.is_err() || !over {
-                    let _ = last.remove();
-                }
-                published
-            }
-            // The filesystem has no hard links.
-            Err(ErrorCode::Unsupported | ErrorCode::NotPermitted) if !over && target.status()?.is_some() => {
-                Err(ErrorCode::Exist)
-            }
-            Err(ErrorCode::Unsupported | ErrorCode::NotPermitted) => {
-                self.check().and_then(|()| self.place.rename(target))
-            }
-            Err(error) => Err(error),
-        };
-        self.published = published.is_ok();
-        published.map_err(|error| if error == ErrorCode::NoEntry { BUSY } else { error })
-    }
-
-    fn check_name(&self, name: &Place) -> Result<(), ErrorCode> {
-        if self.mark.is_some() && name.mark()? == self.mark { Ok(()) } else { Err(BUSY) }
-    }
-
-    fn change(&mut self, change: impl FnOnce(&Descriptor, u64) -> Result<(), ErrorCode>) -> Result<(), ErrorCode> {
-        let opened = self.place.open(OpenFlags::empty(), DescriptorFlags::WRITE);
-        let file = opened.map_err(|error| if error == ErrorCode::NoEntry { BUSY } else { error })?;
-        let mark = || file.stat().map(|stat| crate::workspace::Status::from(stat).mark());
-        let (size, _) = Some(mark()?).filter(|&mark| Some(mark) == self.mark).ok_or(BUSY)?;
-        self.mark = None;
-        let changed = change(&file, size);
-        self.mark = Some(mark()?);
-        changed
+    /// Must come before any content goes into the folder.
+    pub(super) fn hide_from_git(&mut self, folder: &WorkFolder) -> Result<(), ErrorCode> {
+        if !self.hidden.contains(&folder.0.absolute()) {
+            folder.hide_from_git()?;
+            self.hidden.insert(folder.0.absolute());
+        }
+        Ok(())
     }
 }
 
-/// Removes a stale lock, and then whatever its holder could still act through.
-fn clear(lock: &Place, mark: Mark) -> Result<(), ErrorCode> {
-    [lock.clone(), last_name(lock, mark), beside(lock, "old")].iter().try_for_each(Place::remove)
+fn renew(held: &[WorkFolder], holder: &str, renewed: &mut u64) -> Result<(), Refusal> {
+    if monotonic_clock::now() - *renewed > RENEWAL {
+        for folder in held {
+            let lease = folder.file(holder, LEASE).open(OpenFlags::empty(), DescriptorFlags::WRITE);
+            // After any other failure it may still be ours.
+            if lease.and_then(|lease| lease.set_size(0)) == Err(ErrorCode::NoEntry) {
+                return Err(folder.0.parent().failed(BUSY));
+            }
+        }
+        *renewed = monotonic_clock::now();
+    }
+    Ok(())
+}
+
+/// How an anchor's files name a place: from its own folder if they can, so that the workspace may move.
+pub(super) fn name_from(anchor: &WorkFolder, place: &Place) -> String {
+    let path = place.absolute();
+    within(&anchor.0.parent().absolute(), &path).unwrap_or(&path).to_owned()
 }
 
 impl Drop for Lease {
     fn drop(&mut self) {
-        let is_ours = match self.place.status() {
-            // Once published, it changes with the file.
-            Ok(Some(now)) => self.mark.is_none_or(|mark| mark == now.mark()) || (self.published && now.links > 1),
-            Ok(None) => false,
-            Err(_) => true,
-        };
-        if is_ours {
-            // If this fails, the next save of the file clears it.
-            let _ = self.place.remove();
+        // What cannot be removed is left to the next call, which finds it from the anchor.
+        let mut is_clear = true;
+        while let Some(folder) = self.held.pop() {
+            let _ = self.renew();
+            let leave = || folder.leave(&self.holder, self.is_unsettled || (self.held.is_empty() && !is_clear));
+            is_clear &= leave().or_else(|_| leave()).is_ok();
         }
     }
 }

@@ -1,60 +1,63 @@
-//! A file as it was when a plan loaded it, and the checks that it is still so.
+//! What a path held when a change was worked out, and the checks that it is still so.
 
-use super::leases::Leases;
 use crate::refusal::{PathProblem, Refusal};
-use crate::wasi::filesystem::types::ErrorCode;
-use crate::workspace::{Place, Reader, Stamp, Status};
+use crate::wasi::filesystem::types::{Descriptor, DescriptorFlags, ErrorCode, OpenFlags};
+use crate::workspace::{Kind, Place, Reader, Status};
 
 pub struct Original {
     pub place: Place,
     pub status: Status,
-    identity: u128,
-    /// Only the start, if the file is over the edit cap.
+    /// Equal for two names of one file.
+    pub identity: u128,
+    /// Only the start, unless it [is whole](Original::is_whole).
     pub bytes: Vec<u8>,
 }
 
 impl Original {
-    /// Reads up to `cap` bytes of a file whose lock is held.
-    pub fn load(place: &Place, identity: u128, cap: usize, leases: &mut Leases) -> Result<Original, Refusal> {
-        let failed = |error| place.failed(error);
-        // Opened for writing, so that a file the user may not write is refused although a rename would work.
-        let file = place.open_to_change().map_err(failed)?;
-        let mut status = Status::from(file.stat().map_err(failed)?);
-        if status.links > 1 {
-            leases.take_shared(place, identity).map_err(failed)?;
-            status = file.stat().map_err(failed)?.into();
-        }
-        let bytes = Reader::new(file).take_bytes(status.size, cap).map_err(|error| place.unreadable(error))?;
-        if bytes.len() as u64 != status.size.min(cap as u64) {
-            return Err(place.refuse(PathProblem::ChangedMeanwhile));
-        }
-        Ok(Original { place: place.clone(), status, identity, bytes })
+    /// A file, link or folder, without its bytes. Absent if nothing is there.
+    pub fn glance(place: &Place) -> Result<Option<Original>, Refusal> {
+        let Some(status) = place.status().map_err(|error| place.failed(error))? else { return Ok(None) };
+        let identity = place.identity().map_err(|error| place.failed(error))?;
+        Ok(Some(Original { place: place.clone(), status, identity, bytes: Vec::new() }))
+    }
+
+    /// A file, with up to `cap` of its bytes.
+    pub fn load(place: &Place, cap: usize) -> Result<Original, Refusal> {
+        let changed = || place.refuse(PathProblem::ChangedMeanwhile);
+        let mut file = Original::glance(place)?.filter(Original::is_file).ok_or_else(changed)?;
+        let size = file.status.size;
+        file.bytes = Reader::new(file.open()?).take_bytes(size, cap).map_err(|error| place.unreadable(error))?;
+        if file.bytes.len() as u64 == size.min(cap as u64) { Ok(file) } else { Err(changed()) }
+    }
+
+    pub fn is_file(&self) -> bool {
+        self.status.kind == Kind::File
     }
 
     pub fn is_whole(&self) -> bool {
-        self.bytes.len() as u64 == self.status.size
+        self.is_file() && self.bytes.len() as u64 == self.status.size
     }
 
-    pub fn stamp(&self) -> Stamp {
-        if self.is_whole() { Stamp::of(&self.bytes) } else { Stamp::of_large(self.status) }
+    pub(super) fn open(&self) -> Result<Descriptor, Refusal> {
+        self.place.open(OpenFlags::empty(), DescriptorFlags::READ).map_err(|error| match error {
+            ErrorCode::NoEntry => self.place.refuse(PathProblem::ChangedMeanwhile),
+            error => self.place.failed(error),
+        })
     }
 
     /// Times are too coarse to show every change of the same size, so the bytes are compared.
-    pub fn check_bytes(&self) -> Result<(), Refusal> {
-        let place = &self.place;
-        match self.is_whole().then(|| Reader::open(place).map(|mut reader| reader.holds(&self.bytes))) {
-            None | Some(Ok(Ok(true))) => Ok(()),
-            Some(Ok(Ok(false)) | Err(ErrorCode::NoEntry)) => Err(place.refuse(PathProblem::ChangedMeanwhile)),
-            Some(Ok(Err(error))) => Err(place.unreadable(error)),
-            Some(Err(error)) => Err(place.failed(error)),
-        }
+    pub(super) fn check_bytes(&self) -> Result<(), Refusal> {
+        let holds = |file| Reader::new(file).holds(&self.bytes).map_err(|error| self.place.unreadable(error));
+        self.check(!self.is_whole() || holds(self.open()?)?)
     }
 
-    /// The quick look just before the file is replaced.
-    pub fn check_status(&self) -> Result<(), Refusal> {
-        let (place, failed) = (&self.place, |error| self.place.failed(error));
-        let is_same =
-            place.status().map_err(failed)? == Some(self.status) && place.identity().map_err(failed)? == self.identity;
-        if is_same { Ok(()) } else { Err(place.refuse(PathProblem::ChangedMeanwhile)) }
+    /// The quick look just before the file goes. The number of its names is left out, since a save adds to it.
+    pub(super) fn check_status(&self) -> Result<(), Refusal> {
+        let key = |file: &Original| (file.identity, file.status.kind, file.status.mark());
+        self.check(Original::glance(&self.place)?.is_some_and(|now| key(&now) == key(self)))
+    }
+
+    fn check(&self, is_same: bool) -> Result<(), Refusal> {
+        if is_same { Ok(()) } else { Err(self.place.refuse(PathProblem::ChangedMeanwhile)) }
     }
 }

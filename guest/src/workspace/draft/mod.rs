@@ -1,17 +1,21 @@
 //! A change to one or more files, worked out in memory. Nothing happens on the disk until it is committed.
 
+mod files;
 mod names;
 mod text;
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
-use super::commit::{ChangeSet, FileChange, Leases, Original};
+use super::commit::{ChangeSet, Lease, Original};
+use super::fs::Spellings;
 use super::open::stamps::Knowledge;
 use super::paths::{Resolved, missing};
 use super::{Kind, Place, Stamp, Workspace};
 use crate::note::Note;
 use crate::refusal::{PathProblem, Refusal};
 use crate::text::common_prefix;
+use files::{Changes, FileChange};
 
 /// The most that one draft holds, unless the edit cap is set higher.
 const MOST_BYTES: usize = 200_000_000;
@@ -20,10 +24,12 @@ const MOST_SUGGESTED_FOR: usize = 3;
 
 pub struct Draft<'w> {
     workspace: &'w mut Workspace,
-    changes: ChangeSet,
-    /// One for each of the change set's files.
+    lease: Lease,
+    changes: Changes,
+    /// One for each of its files.
     states: Vec<State>,
     by_identity: BTreeMap<u128, usize>,
+    spellings: Spellings,
     held_bytes: usize,
     missing_paths: usize,
     /// For the reply, once the change has landed.
@@ -39,32 +45,39 @@ struct State {
 }
 
 impl<'w> Draft<'w> {
-    /// Locks the files that the draft will change.
+    /// Waits for the turn to change the files at `paths`.
     pub fn begin<'a>(
         workspace: &'w mut Workspace,
         paths: impl IntoIterator<Item = &'a str>,
     ) -> Result<Draft<'w>, Refusal> {
-        if workspace.read_only {
-            return Err(Refusal::ReadOnly);
-        }
-        let changes = ChangeSet::new(Leases::new(workspace.imports.staging));
-        let (states, by_identity, notes) = Default::default();
-        let mut draft =
-            Draft { workspace, changes, states, by_identity, held_bytes: 0, missing_paths: 0, notes, inside_words: 0 };
-        let paths: std::collections::BTreeSet<_> = paths.into_iter().collect();
-        let files = paths.into_iter().filter_map(|path| {
-            let found = draft.resolve(path, true).ok()?;
-            Some((found.place, found.status.filter(|status| status.kind == Kind::File)?.links))
-        });
-        let files: Vec<_> = files.collect();
-        draft.changes.leases.take_in_order(files.into_iter())?;
-        Ok(draft)
+        let paths: std::collections::BTreeSet<_> = paths.into_iter().filter(|_| !workspace.read_only).collect();
+        let found = paths.into_iter().filter_map(|path| workspace.resolve(path).ok());
+        let files: Vec<_> = found
+            .filter(|found| {
+                !found.in_git
+                    && !found.place.root.read_only
+                    && found.status.is_some_and(|status| status.kind == Kind::File)
+            })
+            .collect();
+        let lease = workspace.lease(files.iter().map(|found| &found.place))?;
+        let (changes, states, by_identity, spellings, notes) = Default::default();
+        Ok(Draft {
+            workspace,
+            lease,
+            changes,
+            states,
+            by_identity,
+            spellings,
+            held_bytes: 0,
+            missing_paths: 0,
+            notes,
+            inside_words: 0,
+        })
     }
 
     /// Long work calls this often.
     pub fn keep_alive(&mut self) -> Result<(), Refusal> {
-        self.changes.leases.keep_alive();
-        Ok(())
+        self.lease.keep_alive()
     }
 
     pub fn max_file_bytes(&self) -> usize {
@@ -89,18 +102,21 @@ impl<'w> Draft<'w> {
                 original.is_some_and(|old| old.len() == new.len() && common_prefix(old, new) == old.len())
             });
         }
-        if self.changes.moves.is_empty() && self.changes.files.iter().all(|file| file.content.is_none()) {
-            return Err(Refusal::NoChange);
-        }
         let stamp = |index: usize| match (&self.changes.files[index], self.states[index].knowledge) {
             // An edit does not show the model a change that it has missed.
             (_, Knowledge::Outdated) => Stamp::Outdated,
-            (FileChange { original: Some(original), content: None }, _) => original.stamp(),
+            (FileChange { original: Some(original), content: None }, _) => Stamp::of_original(original),
             (file, _) => Stamp::of(file.bytes()),
         };
-        let stamps: Vec<_> =
+        let mut stamps: Vec<_> =
             self.changes.names.values().map(|(place, file)| (place.clone(), file.map(stamp))).collect();
-        self.workspace.commit(self.changes)?;
+        // A path that is gone may be another spelling of one that is not.
+        stamps.sort_by_key(|(_, stamp)| stamp.is_some());
+        let changes = self.changes.finish();
+        if changes.is_empty() {
+            return Err(Refusal::NoChange);
+        }
+        self.workspace.commit(ChangeSet { changes, lease: self.lease })?;
         for (place, stamp) in stamps {
             match stamp {
                 Some(stamp) => self.workspace.stamps.note(&place, stamp),
@@ -113,7 +129,14 @@ impl<'w> Draft<'w> {
     }
 
     fn resolve(&self, path: &str, follow_last: bool) -> Result<Resolved, Refusal> {
-        let found = self.workspace.resolve_with(path, follow_last, &|path| self.changes.names.contains_key(path))?;
+        let names = &self.changes.names;
+        let mut found = self.workspace.resolve_with(path, follow_last, &|path| names.contains_key(path))?;
+        if found.status.is_some() && self.spellings.of(&found.place) != &found.place {
+            // It was met under another spelling. If that has been emptied, this one is free for a new file.
+            let known = self.spellings.all(&found.place).find(|known| names[&known.absolute()].1.is_some());
+            found.place = known.unwrap_or(&found.place).clone();
+            found.status = None;
+        }
         if found.place.root.read_only {
             return Err(found.refuse(PathProblem::OnlyToRead));
         }
@@ -133,7 +156,7 @@ impl<'w> Draft<'w> {
         })
     }
 
-    /// The draft's file of that name, loaded under its lock if it is new to the draft.
+    /// The draft's file of that name, loaded under its lease if it is new to the draft.
     fn load(&mut self, found: &Resolved) -> Result<Option<usize>, Refusal> {
         let place = &found.place;
         self.keep_alive()?;
@@ -144,38 +167,34 @@ impl<'w> Draft<'w> {
             return Ok(None);
         }
         found.file(self.workspace)?;
-        let failed = |error| place.failed(error);
-        self.changes.leases.take(place).map_err(failed)?;
-        let identity = place.identity().map_err(failed)?;
-        if let Some(&index) = self.by_identity.get(&identity) {
+        self.workspace.claim(&mut self.lease, place)?;
+        let original = Rc::new(Original::load(place, self.workspace.max_file_bytes)?);
+        self.hold(original.bytes.len())?;
+        self.changes.olds.insert(place.absolute(), Rc::clone(&original));
+        let knowledge = self.workspace.stamps.knowledge(place, || Stamp::of_original(&original));
+        if let Some(&index) = self.by_identity.get(&original.identity) {
             // Each name of a file has a stamp of its own, and the commit would renew them all.
-            if let Some(original) = &self.changes.files[index].original
-                && self.states[index].knowledge != Knowledge::Outdated
-                && let known @ (Knowledge::Outdated | Knowledge::Current) =
-                    self.workspace.stamps.knowledge(place, || original.stamp())
-            {
-                self.states[index].knowledge = known;
+            if self.states[index].knowledge != Knowledge::Outdated && knowledge != Knowledge::Unread {
+                self.states[index].knowledge = knowledge;
             }
             self.name(place, Some(index));
             return Ok(Some(index));
         }
 
-        let original = Original::load(place, identity, self.workspace.max_file_bytes, &mut self.changes.leases)?;
-        self.hold(original.bytes.len())?;
-        let knowledge = self.workspace.stamps.knowledge(place, || original.stamp());
+        self.by_identity.insert(original.identity, self.states.len());
         let index = self.add(Some(original), knowledge);
-        self.by_identity.insert(identity, index);
         self.name(place, Some(index));
         Ok(Some(index))
     }
 
-    fn add(&mut self, original: Option<Original>, knowledge: Knowledge) -> usize {
+    fn add(&mut self, original: Option<Rc<Original>>, knowledge: Knowledge) -> usize {
         self.changes.files.push(FileChange { original, content: None });
         self.states.push(State { knowledge, is_utf8: false });
         self.states.len() - 1
     }
 
     fn name(&mut self, place: &Place, file: Option<usize>) {
+        self.spellings.add(place);
         self.changes.names.insert(place.absolute(), (place.clone(), file));
     }
 

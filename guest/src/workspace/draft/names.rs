@@ -3,8 +3,9 @@
 use std::ops::Bound;
 
 use super::Draft;
+use super::files::FileChange;
 use crate::refusal::{PathProblem, Refusal};
-use crate::workspace::commit::{FileChange, Move, Original};
+use crate::workspace::commit::Original;
 use crate::workspace::fs::is_temporary;
 use crate::workspace::open::overwrite::{Old, Written, overwrite};
 use crate::workspace::open::stamps::Knowledge;
@@ -31,26 +32,34 @@ impl Draft<'_> {
     /// Removes a file, or a link itself. Gives its path.
     pub fn remove(&mut self, path: &str) -> Result<String, Refusal> {
         let found = self.resolve(path, false)?;
-        let is_on_disk = found.status.is_some_and(|status| status.kind == Kind::Link) || {
-            let index = self.existing(&found)?;
-            self.changes.files[index].original.is_some()
-        };
-        self.changes.moves.extend(is_on_disk.then(|| Move::Remove(found.place.clone())));
+        if found.status.is_some_and(|status| status.kind == Kind::Link) {
+            self.changes.olds.extend(Original::glance(&found.place)?.map(|link| (link.place.absolute(), link.into())));
+        } else {
+            self.existing(&found)?;
+        }
         self.name(&found.place, None);
         Ok(found.place.shown())
     }
 
     /// Moves a file, replacing any at `to` as a write would. Gives both paths.
     pub fn rename(&mut self, from: &str, to: &str) -> Result<(String, String), Refusal> {
-        let (from, to) = (self.resolve(from, false)?, self.resolve(to, true)?);
+        let from = self.resolve(from, false)?;
         if from.status.is_some_and(|status| status.kind == Kind::Link) {
             return Err(from.refuse(PathProblem::MovedLink));
         }
-        let (index, paths) = (self.existing(&from)?, (from.place.shown(), to.place.shown()));
-        if from.place == to.place {
-            return Ok(paths);
-        }
-        let replaced = self.replaceable(&to)?;
+        let (index, given) = (self.existing(&from)?, to);
+        let mut to = self.resolve(given, true)?;
+        let replaced = if from.place == to.place {
+            // Where case is ignored, only the spelling changes.
+            let spelt = self.workspace.resolve(given).map(|found| found.place);
+            to.place = spelt
+                .ok()
+                .filter(|spelt| self.spellings.all(spelt).any(|known| *known == from.place))
+                .unwrap_or(to.place);
+            None
+        } else {
+            self.replaceable(&to)?
+        };
         let decoding = self.workspace.decoding(None)?;
         let hides = |name: &Resolved, file: usize| {
             decoding.of(&[name.place.name()]).finds_secrets(self.changes.files[file].bytes())
@@ -60,20 +69,9 @@ impl Draft<'_> {
         } else if replaced.is_some_and(|replaced| replaced != index && hides(&to, replaced)) {
             return Err(to.refuse(PathProblem::Secrets));
         }
-        let over =
-            replaced.is_some_and(|replaced| replaced != index && self.changes.files[replaced].original.is_some());
-        match &self.changes.files[index].original {
-            // A new file is simply created under its last name.
-            None => self.changes.moves.extend(over.then(|| Move::Remove(to.place.clone()))),
-            // Renaming one hard link over another would do nothing.
-            Some(original) if replaced == Some(index) && original.status.links > 1 => {
-                self.changes.moves.push(Move::Remove(from.place.clone()))
-            }
-            Some(_) => self.changes.moves.push(Move::Rename { from: from.place.clone(), to: to.place.clone(), over }),
-        }
         self.name(&from.place, None);
         self.name(&to.place, Some(index));
-        Ok(paths)
+        Ok((from.place.shown(), to.place.shown()))
     }
 
     /// The file at a path that is to get another, if there is one and the model may replace it.
@@ -113,7 +111,7 @@ impl Draft<'_> {
 }
 
 fn old(file: &FileChange) -> Result<Old<'_>, Refusal> {
-    let is_utf8 = match &file.original {
+    let is_utf8 = match file.original.as_deref() {
         Some(Original { place, .. }) if !file.is_whole() => Reader::open(place)
             .map_err(|error| place.failed(error))?
             .is_utf8()

@@ -3,11 +3,13 @@
 pub(super) mod hidden;
 pub(super) mod place;
 mod reader;
+mod spellings;
 
 pub use place::{Kind, Place, Status};
 pub use reader::Reader;
+pub use spellings::Spellings;
 
-pub(super) const SUFFIX: &str = ".drawknife";
+const SUFFIX: &str = ".drawknife";
 
 /// Whether a name is one of those that a save works under.
 pub fn is_temporary(name: &str) -> bool {

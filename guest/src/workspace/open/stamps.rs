@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use crate::workspace::commit::Original;
+use crate::workspace::fs::Spellings;
 use crate::workspace::fs::place::Mark;
 use crate::workspace::{Place, Status};
 
@@ -17,6 +19,10 @@ pub enum Stamp {
 impl Stamp {
     pub fn of(bytes: &[u8]) -> Stamp {
         Stamp::Hash(xxhash_rust::xxh3::xxh3_64(bytes))
+    }
+
+    pub fn of_original(file: &Original) -> Stamp {
+        if file.is_whole() { Stamp::of(&file.bytes) } else { Stamp::of_large(file.status) }
     }
 
     pub fn of_large(status: Status) -> Stamp {
@@ -35,10 +41,13 @@ pub enum Knowledge {
 #[derive(Default)]
 pub struct Stamps {
     by_path: BTreeMap<String, Stamp>,
+    spellings: Spellings,
 }
 
 impl Stamps {
     pub fn note(&mut self, place: &Place, stamp: Stamp) {
+        let place = self.spellings.of(place).clone();
+        self.spellings.add(&place);
         self.by_path.insert(place.absolute(), stamp);
     }
 
@@ -47,7 +56,7 @@ impl Stamps {
     }
 
     pub(in crate::workspace) fn knowledge(&self, place: &Place, current: impl FnOnce() -> Stamp) -> Knowledge {
-        match self.by_path.get(&place.absolute()) {
+        match self.by_path.get(&self.spellings.of(place).absolute()) {
             Some(&noted) if noted != current() => Knowledge::Outdated,
             Some(_) => Knowledge::Current,
             None => Knowledge::Unread,

@@ -1,10 +1,12 @@
 // Files on disk, through node:fs.
 import { isUtf8 } from "node:buffer";
 import fs from "node:fs";
+import { dirname } from "node:path";
 import { fail, type Access, type Entry, type Filesystem, type IgnoreFiles, type OpenFile, type Status } from "../filesystem.js";
 import { system } from "./errors.js";
 import { Fence, hasProc, O_PATH } from "./fence.js";
-import { imitate } from "./staging.js";
+import { caller, isRunning, Writers } from "./processes.js";
+import { imitate, shareFolder, withOpen } from "./staging.js";
 
 const { O_CREAT, O_EXCL, O_NOFOLLOW, O_NONBLOCK, O_RDONLY, O_RDWR, O_TRUNC, O_WRONLY } = fs.constants;
 
@@ -30,13 +32,17 @@ function statusOf(stats: fs.BigIntStats): Status {
 
 const decode = (name: Buffer) => (isUtf8(name) ? name.toString() : undefined);
 
-const openFile = (fd: number): OpenFile => ({
+const openFile = (fd: number, writers: Writers): OpenFile => ({
   status: () => system(() => statusOf(fs.fstatSync(fd, { bigint: true }))),
   read: (length, offset) =>
     system(() => scratch.subarray(0, fs.readSync(fd, scratch, 0, Math.min(length, scratch.length), offset))),
   write: (bytes, offset) => system(() => fs.writeSync(fd, bytes, 0, bytes.length, offset)),
   resize: (size) => system(() => fs.ftruncateSync(fd, size)),
-  sync: () => system(() => fs.fdatasyncSync(fd)),
+  sync: () =>
+    system(() => {
+      fs.fdatasyncSync(fd);
+      writers.wrote(fs.fstatSync(fd, { bigint: true }));
+    }),
   close() {
     try {
       fs.closeSync(fd);
@@ -47,11 +53,14 @@ const openFile = (fd: number): OpenFile => ({
 });
 
 export class Disk implements Filesystem {
+  readonly caller = caller;
+
   /** `roots` are real paths. */
   constructor(
     readonly roots: readonly string[],
     private readonly fence = new Fence(roots),
     readonly ignoreFiles?: IgnoreFiles,
+    private readonly writers = new Writers(roots),
   ) {}
 
   open(path: string, { read, write, create, exclusive, truncate }: Access): OpenFile {
@@ -59,7 +68,7 @@ export class Disk implements Filesystem {
     let flags = O_NOFOLLOW | O_NONBLOCK | (write ? (read ? O_RDWR : O_WRONLY) : O_RDONLY);
     if (create) flags |= exclusive ? O_CREAT | O_EXCL : O_CREAT;
     if (truncate) flags |= O_TRUNC;
-    return openFile(system(() => fs.openSync(this.fence.entry(path), flags, 0o666)));
+    return openFile(system(() => fs.openSync(this.fence.entry(path), flags, 0o666)), this.writers);
   }
 
   status(path: string): Status {
@@ -76,15 +85,19 @@ export class Disk implements Filesystem {
     return decode(system(() => fs.readlinkSync(this.fence.entry(path), "buffer"))) ?? fail("illegal-byte-sequence");
   }
 
-  makeFolder(path: string): void {
+  makeFolder(path: string, mode?: number): void {
     // A folder of this name that is still held has been removed.
-    this.release();
-    system(() => fs.mkdirSync(this.fence.entry(path)));
+    this.fence.release();
+    system(() => fs.mkdirSync(this.fence.entry(path), mode));
   }
 
   removeFolder(path: string): void {
     system(() => fs.rmdirSync(this.fence.entry(path)));
-    this.release();
+    this.fence.release();
+  }
+
+  syncFolder(path: string): void {
+    system(() => withOpen(this.fence.entry(path), fs.fsyncSync));
   }
 
   unlink(path: string): void {
@@ -108,12 +121,44 @@ export class Disk implements Filesystem {
   link(from: string, to: string): void {
     // Only Linux links a symbolic link itself; the others would follow it.
     if (process.platform !== "linux" && this.status(from).type === "symbolic-link") fail("unsupported");
-    // EPERM is how a filesystem without hard links says so.
-    system(() => fs.linkSync(this.fence.entry(from), this.fence.entry(to)), { EPERM: "unsupported" });
+    system(() => fs.linkSync(this.fence.entry(from), this.fence.entry(to)));
   }
 
-  stage(path: string): void {
-    system(() => fs.closeSync(fs.openSync(this.fence.entry(path), "wx", 0o600)));
+  makePrivateFolder(path: string): void {
+    this.makeFolder(path, 0o700);
+    try {
+      shareFolder(this.fence.entry(path), this.fence.folder(dirname(path)));
+    } catch {
+      // Another process may have removed it already, which the guest finds out.
+    }
+  }
+
+  createPrivate(path: string): OpenFile {
+    return openFile(system(() => fs.openSync(this.fence.entry(path), "wx", 0o600)), this.writers);
+  }
+
+  makeLink(path: string, target: string): void {
+    system(() => fs.symlinkSync(target, this.fence.entry(path)));
+  }
+
+  setMode(path: string, mode: number): void {
+    system(() => withOpen(this.fence.entry(path), (fd) => fs.fchmodSync(fd, mode & 0o7777)));
+  }
+
+  checkWritable(path: string): void {
+    system(() => fs.accessSync(this.fence.entry(path), fs.constants.W_OK));
+  }
+
+  hasWriter(path: string): boolean {
+    try {
+      return this.writers.has(fs.lstatSync(this.fence.entry(path), { bigint: true }));
+    } catch {
+      return false;
+    }
+  }
+
+  isRunning(other: string): boolean | undefined {
+    return isRunning(other);
   }
 
   imitate(path: string, like: string): boolean {
@@ -131,5 +176,6 @@ export class Disk implements Filesystem {
 
   release(): void {
     this.fence.release();
+    this.writers.forget();
   }
 }

@@ -30,12 +30,12 @@ const codes: Record<string, ErrorCode> = {
 };
 
 /** Run node:fs calls, turning a system error into WASI's code for it. */
-export function system<T>(action: () => T, overrides?: Record<string, ErrorCode>): T {
+export function system<T>(action: () => T): T {
   try {
     return action();
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
     if (code === undefined) throw error;
-    return fail(overrides?.[code] ?? codes[code] ?? "io");
+    return fail(codes[code] ?? "io");
   }
 }

@@ -1,17 +1,34 @@
-// `imitate` of wit/staging.wit, less extended attributes, for which Node has no API.
+// The parts of wit/staging.wit about owners and modes. Node has no API for extended attributes.
 import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import { hasProc, O_PATH } from "./fence.js";
 
-export function imitate(path: string, like: string): boolean {
-  const original = fs.lstatSync(like);
-  if (!original.isFile() || mountOf(path) !== mountOf(like) || mayLeak(path, like, original)) return false;
+export function withOpen<T>(path: string, action: (fd: number) => T): T {
   const fd = fs.openSync(path, fs.constants.O_RDONLY | fs.constants.O_NOFOLLOW | fs.constants.O_NONBLOCK);
   try {
-    return takeOwnerAndMode(fd, original);
+    return action(fd);
   } finally {
     fs.closeSync(fd);
   }
+}
+
+export function imitate(path: string, like: string): boolean {
+  const original = fs.lstatSync(like);
+  if (!original.isFile()) return false;
+  return withOpen(path, (fd) => {
+    // The owner goes first: changing it clears the set-id bits, and the mode may open the file to its group.
+    const isAlike = !mayLeak(path, like, original) && takeOwner(fd, original.uid, original.gid);
+    // Its group may be another, which gets what anybody has.
+    const mode = isAlike ? original.mode & 0o7777 : (original.mode & 0o707) | ((original.mode & 0o7) << 3);
+    return takeMode(fd, mode) && isAlike && mountOf(path) === mountOf(like);
+  });
+}
+
+/** Lets in the others who may change `parent`, so that they can clear up after a crash of ours. */
+export function shareFolder(path: string, parent: string): void {
+  const { uid, gid, mode } = fs.statSync(parent);
+  if ((mode & 0o022) === 0 && uid === process.geteuid?.()) return;
+  withOpen(path, (fd) => (takeOwner(fd, uid, gid) || takeOwner(fd, -1, gid)) && takeMode(fd, (mode & 0o7777) | 0o700));
 }
 
 /**
@@ -25,13 +42,20 @@ function mayLeak(path: string, like: string, { mode }: fs.Stats): boolean {
   return status !== 0 || /^.{10}\+/m.test(stdout);
 }
 
-function takeOwnerAndMode(fd: number, { uid, gid, mode }: fs.Stats): boolean {
+function takeOwner(fd: number, uid: number, gid: number): boolean {
   try {
     const made = fs.fstatSync(fd);
-    // The owner goes first: changing it clears the set-id bits, and the mode may open the file to its group.
     if (made.uid !== uid || made.gid !== gid) fs.fchownSync(fd, uid, gid);
-    fs.fchmodSync(fd, mode & 0o7777);
-    return fs.fstatSync(fd).mode === mode;
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+function takeMode(fd: number, mode: number): boolean {
+  try {
+    fs.fchmodSync(fd, mode);
+    return (fs.fstatSync(fd).mode & 0o7777) === mode;
   } catch {
     return false;
   }
