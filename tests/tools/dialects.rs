@@ -29,7 +29,7 @@ pub const DIALECTS: [Dialect; 10] = [
         name: Some("hashline"),
         tools: "hashline_edit hashline_grep hashline_read list_dir run_terminal_command",
     },
-    Dialect { name: Some("codex"), tools: "apply_patch bash exec_command find grep ls read write_stdin" },
+    Dialect { name: Some("codex"), tools: "apply_patch bash exec_command find grep ls read view_image write_stdin" },
 ];
 
 impl Dialect {

@@ -6,14 +6,19 @@ use crate::protocol::{Args, Call, Run, Tool};
 use crate::refusal::Refusal;
 use crate::request::{Parameter, Type};
 use crate::text::lines::Numbering;
+use crate::tools::read::Read;
 use crate::tools::shell::{self, Bash, Job};
 use crate::{BashOptions, JobOptions};
 
 pub const DIALECT: Dialect = Dialect::new(
     "codex",
     Numbering::Plain("|"),
-    &[APPLY_PATCH, READ, GREP, FIND, LS, BASH, JOB, EXEC_COMMAND, WRITE_STDIN],
+    &[APPLY_PATCH, READ, VIEW_IMAGE, GREP, FIND, LS, BASH, JOB, EXEC_COMMAND, WRITE_STDIN],
 );
+
+const VIEW_IMAGE: Tool = READ
+    .shaped("view_image", &[Read::path, Parameter::unused("detail", Type::Filter).unlisted()])
+    .about("View a PNG, JPEG, GIF or WebP file.");
 
 const EXEC_COMMAND: Tool = BASH
     .shaped(
