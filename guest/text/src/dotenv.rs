@@ -1,6 +1,5 @@
 //! Hides the secret values of a `.env` file, and puts them back after an edit.
 
-use super::lines::without_ending;
 use super::secret::is_secret;
 
 const MARK: &[u8] = b"[hidden]";
@@ -30,8 +29,7 @@ enum Closing {
 pub fn hide(text: &[u8]) -> Hidden {
     let (bom, body) = text.split_at(super::start(text));
     let (mut hidden, mut open) = (Hidden { text: bom.to_vec(), lines: Vec::new() }, None);
-    for whole in body.split_inclusive(|&byte| byte == b'\n') {
-        let line = without_ending(whole);
+    for (line, ending) in lines(body) {
         let from = match open {
             Some(closing) => {
                 open = open.filter(|_| !closes(line, closing));
@@ -41,7 +39,7 @@ pub fn hide(text: &[u8]) -> Hidden {
         };
         let shown = from.map_or_else(|| line.to_vec(), |from| [&line[..from], MARK].concat());
         hidden.text.extend_from_slice(&shown);
-        hidden.text.extend_from_slice(&whole[line.len()..]);
+        hidden.text.extend_from_slice(ending);
         hidden.lines.extend(from.map(|_| (shown, line.to_vec())));
     }
     hidden
@@ -56,22 +54,29 @@ impl Hidden {
     pub fn restore(&self, edited: &[u8]) -> Option<Vec<u8>> {
         let (bom, body) = edited.split_at(super::start(edited));
         let (mut text, mut secrets) = (bom.to_vec(), self.lines.iter().peekable());
-        for whole in body.split_inclusive(|&byte| byte == b'\n') {
-            let line = without_ending(whole);
+        for (line, ending) in lines(body) {
             match secrets.next_if(|(shown, _)| shown == line) {
-                Some((_, real)) => text.extend([real, &whole[line.len()..]].concat()),
+                Some((_, real)) => text.extend([real, ending].concat()),
                 // A copied mark would be stored in place of the value that it stands for.
-                None if line.ends_with(MARK)
-                    && !self.text.split(|&byte| byte == b'\n').any(|old| old.trim_ascii_end() == line) =>
-                {
+                None if line.ends_with(MARK) && lines(&self.text).all(|(old, _)| old != line) => {
                     return None;
                 }
-                None => text.extend_from_slice(whole),
+                None => text.extend([line, ending].concat()),
             }
         }
         let mut now = hide(&text).lines.into_iter();
         (secrets.next().is_none() && self.lines.iter().all(|secret| now.any(|line| line == *secret))).then_some(text)
     }
+}
+
+/// Each line and its ending. Programs that load these files end a line at a lone CR too.
+fn lines(mut text: &[u8]) -> impl Iterator<Item = (&[u8], &[u8])> {
+    std::iter::from_fn(move || {
+        let (line, rest) = text.split_at(memchr::memchr2(b'\r', b'\n', text).unwrap_or(text.len()));
+        let ending;
+        (ending, text) = rest.split_at(if rest.starts_with(b"\r\n") { 2 } else { rest.len().min(1) });
+        (line.len() + ending.len() > 0).then_some((line, ending))
+    })
 }
 
 /// Where the secret of a line begins. One that is commented out is a secret still.
