@@ -4,9 +4,26 @@ use crate::wasi::filesystem::types::{Descriptor, ErrorCode};
 
 #[derive(Clone, Copy, Default)]
 pub struct Imports {
+    pub aids: Option<Aids>,
     pub staging: Option<Staging>,
     pub watcher: Option<fn() -> Box<dyn Watcher>>,
     pub ignore_files: Option<IgnoreFiles>,
+}
+
+/// `wit/aids.wit` describes it.
+#[derive(Clone, Copy)]
+pub struct Aids {
+    pub parse: fn(&str, &str) -> Aided<Option<Fault>>,
+    pub shrink: fn(&[u8], u32, u32) -> Aided<Vec<u8>>,
+}
+
+/// A line and a message.
+pub type Fault = (u32, String);
+pub type Aided<T> = Result<T, Unaided>;
+
+pub enum Unaided {
+    Failed,
+    Loading,
 }
 
 /// `wit/staging.wit` describes it.

@@ -25,7 +25,7 @@ pub use bindings::exports::drawknife::tools::agent::{
 };
 pub use bindings::wasi;
 pub use drawknife_text as text;
-pub use imports::{IgnoreFiles, Imports, Staging, Watcher};
+pub use imports::{Aids, IgnoreFiles, Imports, Staging, Unaided, Watcher};
 pub use search::Venue;
 pub use session::Session;
 

@@ -15,6 +15,14 @@ pub enum Note {
     },
     /// So many of the matches that were replaced lay inside longer words.
     InsideWords(u64),
+    /// The file has a syntax error, and had none or is new. `lines` are those around it.
+    Broken {
+        path: String,
+        is_new: bool,
+        line: usize,
+        message: String,
+        lines: Vec<(usize, String)>,
+    },
     /// The path got a new file, and its hard links kept the old one.
     Unlinked {
         path: String,

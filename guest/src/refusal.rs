@@ -22,6 +22,8 @@ pub enum Refusal {
     },
     UnknownEncoding(String),
     ReadOnly,
+    /// The host is loading its aids, and will make the call again.
+    Loading,
     NoChange,
     Cancelled,
     /// Something about one file or folder. `path` is as replies show it.
@@ -64,6 +66,7 @@ pub enum PathProblem {
 
     // Reading it.
     Binary,
+    Pdf,
     Image(Flaw),
     PastEnd {
         lines: u64,

@@ -5,9 +5,9 @@
 mod agent;
 mod typed;
 
-use drawknife::tools::{changes, ignore_files, staging};
+use drawknife::tools::{aids, changes, ignore_files, staging};
 use drawknife_guest::wasi::filesystem::types::Descriptor;
-use drawknife_guest::{IgnoreFiles, Imports, Reply, Settings, Staging, Venue, Watcher};
+use drawknife_guest::{Aids, IgnoreFiles, Imports, Reply, Settings, Staging, Unaided, Venue, Watcher};
 use exports::drawknife::tools::{index, search};
 use typed::with_session;
 
@@ -37,9 +37,22 @@ fn defaults() -> Settings {
 
 fn imports() -> Imports {
     Imports {
+        aids: Some(Aids {
+            parse: |path, text| Ok(aids::parse(path, text)?.map(|fault| (fault.line, fault.message))),
+            shrink: |image, most_side, most_bytes| Ok(aids::shrink(image, most_side, most_bytes)?),
+        }),
         staging: Some(STAGING),
         watcher: Some(|| Box::new(changes::Watcher::new())),
         ignore_files: Some(IgnoreFiles { read: ignore_files::read, global: ignore_files::global }),
+    }
+}
+
+impl From<aids::Failure> for Unaided {
+    fn from(failure: aids::Failure) -> Unaided {
+        match failure {
+            aids::Failure::Failed => Unaided::Failed,
+            aids::Failure::Loading => Unaided::Loading,
+        }
     }
 }
 

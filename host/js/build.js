@@ -1,7 +1,7 @@
 // Builds dist/ from a bare checkout: installs the tools, builds the component, transpiles it and compiles src/.
 // With --check it only type-checks, against the WIT, and needs no Rust.
 // DRAWKNIFE_BIN names a ready drawknife command to take the component from, instead of building one.
-// DRAWKNIFE_COMPONENT names a ready drawknife-hosted.wasm.
+// DRAWKNIFE_COMPONENT names a ready drawknife-hosted.wasm, with drawknife-aids.wasm beside it.
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import { tmpdir } from "node:os";
@@ -11,7 +11,15 @@ import { fileURLToPath } from "node:url";
 const here = path.dirname(fileURLToPath(import.meta.url));
 const repo = path.join(here, "../..");
 const dist = path.join(here, "dist");
-const bindings = { name: "component", instantiation: "sync" };
+const bindings = {
+  instantiation: "sync",
+  wasiShim: false,
+  nodejsCompat: false,
+  emitTypescriptDeclarations: false,
+  noComponentErrorWrapping: true,
+  perfSyncFastPath: true,
+  base64Cutoff: 0,
+};
 
 // All output goes to stderr, since `npm pack` prints its result on stdout.
 const run = (program, args, options) => execFileSync(program, args, { cwd: repo, stdio: ["ignore", 2, 2], ...options });
@@ -26,12 +34,13 @@ function install() {
   run("npm", ["ci", "--include=dev", "--ignore-scripts"], { env });
 }
 
-function component() {
-  if (process.env.DRAWKNIFE_COMPONENT) return fs.readFileSync(process.env.DRAWKNIFE_COMPONENT);
+function components() {
+  const read = (hosted) => [hosted, path.join(path.dirname(hosted), "drawknife-aids.wasm")].map((file) => fs.readFileSync(file));
+  if (process.env.DRAWKNIFE_COMPONENT) return read(process.env.DRAWKNIFE_COMPONENT);
   const folder = fs.mkdtempSync(path.join(tmpdir(), "drawknife-"));
   try {
     run(process.env.DRAWKNIFE_BIN || path.join(repo, "scripts/run"), ["export", folder, "--hosted"]);
-    return fs.readFileSync(path.join(folder, "drawknife-hosted.wasm"));
+    return read(path.join(folder, "drawknife-hosted.wasm"));
   } finally {
     fs.rmSync(folder, { recursive: true });
   }
@@ -56,8 +65,10 @@ install();
 const { generateHostTypes, transpileBytes } = await import("@bytecodealliance/jco-transpile");
 const esbuild = await import("esbuild");
 
-const types = await generateHostTypes(path.join(repo, "wit"), { ...bindings, worldName: "hosted" });
-save(path.join(here, "src/generated"), Object.entries(types));
+for (const [name, worldName] of Object.entries({ component: "hosted", aids: "aids-provider" })) {
+  const types = await generateHostTypes(path.join(repo, "wit"), { name, worldName, instantiation: bindings.instantiation });
+  save(path.join(here, "src/generated"), Object.entries(types));
+}
 const credentials = fs.readFileSync(path.join(repo, "host/src/confine/credentials.json"), "utf8");
 save(path.join(here, "src/generated"), [["credentials.ts", `export default ${credentials}`]]);
 
@@ -65,17 +76,13 @@ if (process.argv.includes("--check")) {
   tsc("--project", here, "--noEmit");
   tsc("--project", path.join(here, "playground"));
 } else {
-  const { files } = await transpileBytes(component(), {
-    ...bindings,
-    wasiShim: false,
-    nodejsCompat: false,
-    emitTypescriptDeclarations: false,
-    noComponentErrorWrapping: true,
-    perfSyncFastPath: true,
-    base64Cutoff: 0,
-  });
+  const [hosted, aids] = components();
+  const files = {
+    ...(await transpileBytes(hosted, { ...bindings, name: "component" })).files,
+    ...(await transpileBytes(aids, { ...bindings, name: "aids" })).files,
+  };
   const cores = Object.keys(files).filter((name) => name.endsWith(".wasm"));
-  if (cores.length !== 3) throw new Error(`src/cores.ts and src/workerd.ts name three modules, but jco made ${cores}`);
+  if (cores.length !== 4) throw new Error(`src/cores.ts and src/workerd.ts name four modules, but jco made ${cores}`);
 
   fs.rmSync(dist, { recursive: true, force: true });
   save(path.join(dist, "generated"), Object.entries({ ...files, "component.js": withoutWriteCopy(files["component.js"]) }));

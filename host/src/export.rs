@@ -12,6 +12,9 @@ pub static PLUGIN_COMPONENT: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/d
 /// `drawknife-hosted.wasm`: the component that this crate runs, for hosts that provide `staging`.
 pub static HOSTED_COMPONENT: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/drawknife-hosted.wasm"));
 
+/// `drawknife-aids.wasm`: the parsers and image codecs that the hosted component imports.
+pub static AIDS_COMPONENT: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/drawknife-aids.wasm"));
+
 macro_rules! with_contents {
     ($($path:literal),*) => { [$(($path, include_str!(concat!("../", $path)))),*] };
 }
@@ -23,6 +26,7 @@ macro_rules! with_contents {
 pub fn export(folder: &Path) -> io::Result<()> {
     let wit = with_contents![
         "wit/agent.wit",
+        "wit/aids.wit",
         "wit/staging.wit",
         "wit/tools.wit",
         "wit/worlds.wit",

@@ -38,7 +38,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use call::Call;
-pub use export::{COMMAND_COMPONENT, HOSTED_COMPONENT, PLUGIN_COMPONENT, export};
+pub use export::{AIDS_COMPONENT, COMMAND_COMPONENT, HOSTED_COMPONENT, PLUGIN_COMPONENT, export};
 pub use options::{Bash, Options};
 pub use printable::{printable, printable_lines};
 pub use reply::{Image, Reply};

@@ -68,7 +68,7 @@ fn the_defaults_take_the_documented_arguments() {
         "job(id? wait? kill? offset? until? input?)",
         "ls(path? limit?)",
         "multi_edit(edits)",
-        "read(path offset? limit? column? encoding?)",
+        "read(path offset? limit? column? outline? encoding?)",
         "write(path content encoding?)",
     ];
     assert_eq!(signatures, expected);

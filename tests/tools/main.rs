@@ -1,5 +1,6 @@
 //! The file tools, through the native host and as a plugin. One binary, since each links wasmtime.
 
+mod aids_property;
 mod definitions;
 mod dialects;
 mod edit_property;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use drawknife::{COMMAND_COMPONENT, HOSTED_COMPONENT, PLUGIN_COMPONENT};
+use drawknife::{AIDS_COMPONENT, COMMAND_COMPONENT, HOSTED_COMPONENT, PLUGIN_COMPONENT};
 use serde_json::Value;
 use wasmparser::{ComponentExternalKind, ComponentTypeRef, Parser, Payload};
 
@@ -81,12 +81,19 @@ fn the_command_adds_arguments_and_standard_streams() {
 
 #[test]
 fn the_hosted_component_adds_only_its_own_interfaces() {
-    let imports = ["drawknife:tools/staging", "drawknife:tools/changes", "drawknife:tools/ignore-files"];
+    let imports =
+        ["drawknife:tools/aids", "drawknife:tools/staging", "drawknife:tools/changes", "drawknife:tools/ignore-files"];
     assert_world(
         HOSTED_COMPONENT,
         &imports,
         &["drawknife:tools/agent", "drawknife:tools/search", "drawknife:tools/index"],
     );
+}
+
+#[test]
+fn the_aids_import_nothing() {
+    let found = outside(AIDS_COMPONENT);
+    assert_eq!((found.imports, found.exports), (BTreeSet::new(), ["drawknife:tools/aids"].into()));
 }
 
 #[test]

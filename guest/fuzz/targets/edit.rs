@@ -17,7 +17,7 @@ libfuzzer_sys::fuzz_target!(|input: &str| {
 
     match matching::find(bytes, Replacement { old, new, all: new.len() % 2 == 0, whole_word: new.len() % 3 == 1 }) {
         Ok(matches) => assert!(String::from_utf8(splice::apply(bytes, matches.splices(), usize::MAX).unwrap()).is_ok()),
-        Err(Mismatch::Absent) => drop(nearest::explain(&matching::shown(bytes), 1, old)),
+        Err(Mismatch::Absent) => drop(nearest::explain(&matching::shown(bytes), 1, old, new)),
         Err(_) => {}
     }
 });

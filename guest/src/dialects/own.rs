@@ -20,7 +20,7 @@ pub const DIALECT: Dialect =
     Dialect::new("default", Numbering::Plain("|"), &[READ, WRITE, EDIT, MULTI_EDIT, GREP, FIND, LS, BASH, JOB]);
 
 pub const READ: Tool = Tool::new("read", Read::FIELDS, Run::Look(|call, args| read(call, &args.request())))
-    .shaped("read", &[Read::path, Read::offset, Read::limit, Read::column, Read::encoding])
+    .shaped("read", &[Read::path, Read::offset, Read::limit, Read::column, Read::outline, Read::encoding])
     .about(
         "Read a text file as `N|text` lines (`N|` is not part of the file), or view an image. \
          A final note says how to continue.",

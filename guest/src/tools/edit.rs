@@ -116,7 +116,7 @@ pub fn check_no_nul(text: &str) -> Result<(), Refusal> {
 pub fn find<'a>(bytes: &'a [u8], path: &str, request: Replacement<'a>, explain: bool) -> Result<Matches<'a>, Refusal> {
     let problem = |mismatch| match mismatch {
         Mismatch::Absent if explain => {
-            PathProblem::Absent(nearest::explain(&matching::shown(bytes), 1, request.old).into())
+            PathProblem::Absent(nearest::explain(&matching::shown(bytes), 1, request.old, request.new).into())
         }
         Mismatch::Absent => PathProblem::Absent(Box::default()),
         Mismatch::InsideWords => PathProblem::InsideWords,

@@ -7,18 +7,23 @@ use crate::text::matching::{MOST_COUNTED, Several};
 use crate::text::nearest::Miss;
 use crate::text::plural;
 
+/// With more later differences than this, naming them is no help.
+const MOST_NAMED: usize = 8;
+
 pub fn absent(path: &str, miss: &Miss, names: &Names) -> String {
     let old_text = names.first(&["<old_text>"]);
     let advice = names.first(&["; use <read> and copy the text exactly", "; copy the text exactly"]);
-    format!("[no match for {old_text} in {path}{advice}]{}", nearest(miss, &old_text, names))
+    let already = already(miss, &names.first(&["<new_text>", "the new text"]), path);
+    format!("{already}[no match for {old_text} in {path}{advice}]{}", nearest(miss, &old_text, names))
 }
 
 pub fn ambiguous(path: &str, several: &Several, names: &Names) -> String {
     let (old_text, or_all) = (names.first(&["<old_text>"]), names.first(&[", or set <replace_all>=true"]));
     format!(
-        "[{old_text} matches {} times in {path}; add surrounding context to make it unique{or_all}]\n[at {}]",
+        "[{old_text} matches {} times in {path}; add surrounding context to make it unique{or_all}]\n[at {}]{}",
         times(several),
-        lines(several)
+        lines(several),
+        numbered(&several.telling, names)
     )
 }
 
@@ -42,10 +47,17 @@ pub fn hunk(path: &str, Misplaced { hunk, quote, problem }: &Misplaced, names: &
         ),
         Problem::Ambiguous(several) => (
             format!("matches {} times, at {}; add context lines or an @@ anchor", times(several), lines(several)),
-            String::new(),
+            numbered(&several.telling, names),
         ),
     };
-    format!("[hunk {hunk} of {path}, at \"{quote}\", {what}]{more}")
+    let already =
+        if let Problem::Absent(miss) = problem { already(miss, "the hunk's new text", path) } else { String::new() };
+    format!("{already}[hunk {hunk} of {path}, at \"{quote}\", {what}]{more}")
+}
+
+fn already(miss: &Miss, subject: &str, path: &str) -> String {
+    let words = |line| format!("[{subject} is already at line {line} of {path}, so this change may have been made]\n");
+    miss.already.map(words).unwrap_or_default()
 }
 
 fn times(several: &Several) -> String {
@@ -53,9 +65,12 @@ fn times(several: &Several) -> String {
 }
 
 fn lines(several: &Several) -> String {
-    let numbers: Vec<_> = several.lines.iter().map(usize::to_string).collect();
-    let (s, more) = (if numbers.len() > 1 { "s" } else { "" }, if several.more_lines { " and more" } else { "" });
-    format!("line{s} {}{more}", numbers.join(", "))
+    listed(&several.lines) + if several.more_lines { " and more" } else { "" }
+}
+
+fn listed(lines: &[usize]) -> String {
+    let numbers: Vec<_> = lines.iter().map(usize::to_string).collect();
+    format!("line{} {}", if numbers.len() > 1 { "s" } else { "" }, numbers.join(", "))
 }
 
 fn nearest(miss: &Miss, subject: &str, names: &Names) -> String {
@@ -69,24 +84,58 @@ fn nearest(miss: &Miss, subject: &str, names: &Names) -> String {
     if let Some((line, difference)) = &miss.difference {
         text += &format!("\n[the nearest text differs at line {line}: {}]", describe(difference, subject));
     }
-    let numbers = || miss.lines.iter().map(|(number, _)| *number as u64);
-    let (first, last) = (numbers().min().unwrap_or(1), numbers().max().unwrap_or(1));
-    for (number, line) in &miss.lines {
-        text.push('\n');
-        names.numbering.label(*number as u64, first, last, &mut text);
-        text.push_str(line);
+    text += &numbered(&miss.lines, names);
+    let is_shown = |number: &usize| miss.lines.iter().any(|line| line.0 == *number);
+    let (shown, hidden): (Vec<usize>, Vec<usize>) = miss.differing.iter().copied().partition(is_shown);
+    let later: Vec<usize> = shown.chunk_by(|a, b| a + 1 == *b).skip(1).map(|run| run[0]).collect();
+    if let [first, .., last] | [first @ last] = hidden[..] {
+        text +=
+            &format!("\n[not shown: {} that may differ, from {first} to {last}]", plural(hidden.len(), "more line"));
+    } else if (1..=MOST_NAMED).contains(&later.len()) {
+        text += &format!("\n[it also differs at {}]", listed(&later));
+    }
+    text
+}
+
+/// Lines of a file as `read` would show them, each after a line break, with a mark where some are skipped.
+pub fn numbered(lines: &[(usize, String)], names: &Names) -> String {
+    let (mut text, last) = (String::new(), lines.last().map_or(1, |line| line.0));
+    for (index, run) in lines.chunk_by(|a, b| a.0 + 1 == b.0).enumerate() {
+        text += if index > 0 { "\n[…]" } else { "" };
+        for (number, line) in run {
+            text.push('\n');
+            names.numbering.label(*number as u64, run[0].0 as u64, last as u64, &mut text);
+            text.push_str(line);
+        }
     }
     text
 }
 
 fn describe(difference: &Difference, subject: &str) -> String {
+    let only = |in_file: bool, what: &str| match in_file {
+        true => format!("the file has {what} that {subject} lacks"),
+        false => format!("{subject} has {what} that the file lacks"),
+    };
     let (cause, found, wanted) = match difference {
-        Difference::TrailingSpaceInFile => return format!("the file has trailing space that {subject} lacks"),
-        Difference::TrailingSpaceWanted => return format!("{subject} has trailing space that the file lacks"),
-        Difference::Indentation { found, wanted } => ("in the indentation, ", blanks(found), blanks(wanted)),
+        Difference::Lines { in_file, count, quote: None } => return only(*in_file, &plural(count, "blank line")),
+        Difference::Lines { in_file, count, quote: Some(quote) } => {
+            return format!("{}, from `{quote}`", only(*in_file, &plural(count, "line")));
+        }
+        Difference::TrailingSpace { in_file } => return only(*in_file, "trailing space"),
+        Difference::Blanks { is_indentation, found, wanted } => {
+            (if *is_indentation { "in the indentation, " } else { "" }, blanks(found), blanks(wanted))
+        }
         Difference::Characters { found, wanted } => ("", characters(found), characters(wanted)),
+        Difference::Words { found, wanted } => ("", words(found), words(wanted)),
     };
     format!("{cause}the file has {found} where {subject} has {wanted}")
+}
+
+fn words(text: &str) -> String {
+    match text {
+        "" | "\n" => character(text.chars().next()),
+        _ => format!("`{text}`"),
+    }
 }
 
 /// `1 tab`, `2 tabs then 4 spaces`.
@@ -104,7 +153,7 @@ fn characters(text: &str) -> String {
 
 fn character(c: Option<char>) -> String {
     match c {
-        None => "no more text".into(),
+        None => "nothing".into(),
         Some('\n') => "a line break".into(),
         Some('\r') => "a CR (U+000D)".into(),
         Some('\t') => "a tab".into(),

@@ -1,5 +1,6 @@
 //! The words for notes.
 
+use super::miss;
 use crate::note::Note;
 use crate::protocol::Names;
 use crate::view::fit;
@@ -42,9 +43,23 @@ fn note(note: &Note, names: &Names) -> String {
                 "[an interrupted change cannot be taken back yet, and no other can be made; check the disk's space and permissions. Its old files are in {folder}; removing that gives them up]"
             )
         }
+        Note::Broken { path, is_new, line, message, lines } => {
+            let state = if *is_new { "does not parse" } else { "no longer parses" };
+            format!("[{path} {state}: line {line}: {}]{}", uncapitalised(message), miss::numbered(lines, names))
+        }
         Note::InsideWords(count) => {
             let advice = names.first(&["; <whole_word>=true leaves those alone"]);
             format!("[{count} of the matches lay inside longer words{advice}]")
         }
+    }
+}
+
+/// Some parsers write sentences. A word such as `JSX` stays as it is.
+fn uncapitalised(message: &str) -> String {
+    match message.as_bytes() {
+        [first @ b'A'..=b'Z', b'a'..=b'z' | b' ', ..] => {
+            format!("{}{}", first.to_ascii_lowercase() as char, &message[1..])
+        }
+        _ => message.into(),
     }
 }

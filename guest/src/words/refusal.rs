@@ -1,9 +1,8 @@
 //! Refusals in the dialect's words: the cause, then what to do next.
 
-use super::miss;
+use super::{miss, read};
 use crate::protocol::{Names, Run};
 use crate::refusal::{BadArgument, PathProblem, Refusal};
-use crate::text::image::{self, Flaw};
 use crate::text::{lines, plural};
 use crate::view::{MOST_LINES, NOTE_BYTES};
 use crate::wasi::filesystem::types::ErrorCode;
@@ -46,6 +45,7 @@ fn cause(refusal: &Refusal, names: &Names, budget: usize) -> String {
                                   if that is not what you meant, check the new text]"
             .into(),
         Refusal::Cancelled => "[cancelled; nothing was changed]".into(),
+        Refusal::Loading => "[the host is still loading its parsers and codecs; try again]".into(),
         Refusal::ReadOnly => "[the workspace is read-only; only its operator can change that]".into(),
         Refusal::Path { path, problem } => about_path(path, problem, names),
         Refusal::Patch(bad) => {
@@ -153,20 +153,8 @@ fn about_path(path: &str, problem: &PathProblem, names: &Names) -> String {
         PathProblem::System(error) => format!("{path}: {}", system(*error, names.tool.changes_files())),
 
         PathProblem::Binary => format!("{path} is a binary file and cannot be shown as text{use_shell}"),
-        PathProblem::Image(Flaw::TooManyPixels { width, height }) => {
-            format!(
-                "{path} is {width}x{height} pixels, and models take {} a side at most; make a smaller copy",
-                image::MOST_PIXELS
-            )
-        }
-        PathProblem::Image(Flaw::TooManyBytes(bytes)) => {
-            format!(
-                "{path} is an image of {bytes} bytes, over 5 MB as base64, which models reject; make a smaller copy"
-            )
-        }
-        PathProblem::Image(Flaw::Damaged) => {
-            format!("{path} is an image that is cut short or damaged; make or fetch it again")
-        }
+        PathProblem::Pdf => read::pdf(path, names),
+        PathProblem::Image(flaw) => read::unfit_image(path, flaw),
         PathProblem::PastEnd { lines } => {
             let start = advise(&["<offset>", "<range>"]);
             format!("{start} is past the end of {path}, which has {}; start at an earlier line", plural(lines, "line"))

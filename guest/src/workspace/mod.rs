@@ -37,7 +37,7 @@ pub struct Workspace {
     pub shell: Option<&'static str>,
     read_only: bool,
     atomic: bool,
-    imports: Imports,
+    pub imports: Imports,
     max_file_bytes: usize,
     show_secrets: bool,
     /// The current call belongs to a conversation, which must have seen what it overwrites.

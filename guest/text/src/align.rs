@@ -1,141 +1,141 @@
-//! Finds where a text that does not match comes closest, in time linear in the file.
+//! Finds the stretch of a file that comes closest to a text that does not match.
 //!
-//! Both sides are reduced to a skeleton without the things that models get wrong: spacing, case,
-//! quotes and dashes. Places that hold the wanted skeleton, or most pieces of it, are then compared
-//! as they really are. A text too short for that is matched by edit distance.
+//! Both are cut into units, without the spacing and case that models get wrong. The likely parts of the
+//! file are then aligned with the wanted units as Smith and Waterman do: a unit that agrees gains by
+//! its length, and a gap costs little, so that lines which were dropped or added do not end a stretch.
 
-use memchr::memmem;
+use std::ops::Range;
 
-/// Only this much of the wanted skeleton is cut into pieces.
-const SAMPLE_BYTES: usize = 1024;
-const MOST_PIECES: usize = 16;
-const MOST_PLACES: usize = 32;
+use xxhash_rust::xxh3::xxh3_64;
 
-/// A position in each text, where the two correspond.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Point {
-    pub text: usize,
-    pub wanted: usize,
+use super::{lines, shortlist};
+
+/// The rest of a longer text is placed by counting its lines.
+const MOST_UNITS: usize = 1000;
+const MOST_UNITS_OF_A_PART: usize = 20_000;
+const GAP: u64 = 6;
+/// How much longer than the wanted text's first or last line the file's may be, and still count whole.
+const SLACK: usize = 24;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Grain {
+    Characters,
+    Words,
+    Lines,
 }
 
-pub fn closest(text: &str, wanted: &str) -> Option<Point> {
-    let mut points = by_skeleton(&skeleton(text), &skeleton(wanted));
-    points.sort_unstable();
-    // From skeleton to text. The points rise, so one pass serves them all.
-    let (mut in_text, mut bone) = (bones(text), None);
-    for point in &mut points {
-        bone = bone.into_iter().chain(&mut in_text).find(|&(_, end)| end > point.text);
-        *point = Point { text: bone?.0, wanted: bones(wanted).find(|&(_, end)| end > point.wanted)?.0 };
-    }
-    if points.is_empty() {
-        points = by_distance(text, wanted);
-    }
-    points.into_iter().min_by_key(|&point| std::cmp::Reverse(merit(text, wanted, point)))
+struct Unit {
+    range: Range<usize>,
+    key: u64,
+    /// Also of its case, and of the blanks before it.
+    exact_key: u64,
+    begins_line: bool,
 }
 
-/// What agrees on both sides of a point: visible characters, then being as far into a line, then all characters.
-fn merit(text: &str, wanted: &str, point: Point) -> (usize, bool, usize) {
-    let ((before, after), (wanted_before, wanted_after)) = (text.split_at(point.text), wanted.split_at(point.wanted));
-    let backwards = before.chars().rev().zip(wanted_before.chars().rev()).take_while(|(a, b)| a == b);
-    let agreeing = backwards.chain(after.chars().zip(wanted_after.chars()).take_while(|(a, b)| a == b));
-    let (visible, all) =
-        agreeing.fold((0, 0), |(visible, all), (c, _)| (visible + usize::from(!c.is_whitespace()), all + 1));
-    let into_line =
-        |before: &str| before.chars().rev().take(200).take_while(|&c| c != '\n').filter(|c| !c.is_whitespace()).count();
-    (visible, into_line(before) == into_line(wanted_before), all)
+/// Where the first and the last units that agree lie, in each text.
+struct Alignment {
+    score: u64,
+    text: Range<usize>,
+    wanted: Range<usize>,
 }
 
-fn is_bone(c: char) -> bool {
-    if c.is_ascii() {
-        c.is_ascii_graphic() && !matches!(c, '\'' | '"' | '`' | '-' | '.' | '\\')
-    } else {
-        c.is_alphanumeric()
-    }
-}
+pub fn closest(text: &str, wanted: &str) -> Option<Range<usize>> {
+    let grain = match wanted.len() {
+        ..=64 => Grain::Characters,
+        3000.. if lines::breaks(wanted.as_bytes()) >= 40 => Grain::Lines,
+        _ => Grain::Words,
+    };
+    let sought: Vec<Unit> = units(wanted, 0..wanted.len(), grain).take(MOST_UNITS).collect();
+    let sample = &wanted.as_bytes()[..wanted.len().min(sought.last()?.range.end + 1)];
+    let mut parts = shortlist::likely_parts(text.as_bytes(), sample);
+    // One wrong letter can leave a very short text no gram to be found by.
+    parts.extend((parts.is_empty() && wanted.len() <= 16).then_some(0..text.len()));
 
-fn skeleton(text: &str) -> Vec<u8> {
-    let mut bones = String::with_capacity(text.len());
-    bones.extend(text.chars().filter(|&c| is_bone(c)));
-    bones.make_ascii_lowercase();
-    bones.into_bytes()
-}
-
-/// Where each character of the skeleton lies in the text, and where it ends in the skeleton.
-fn bones(text: &str) -> impl Iterator<Item = (usize, usize)> {
-    text.char_indices().filter(|&(_, c)| is_bone(c)).scan(0, |end, (at, c)| {
-        *end += c.len_utf8();
-        Some((at, *end))
+    let aligned = parts.into_iter().filter_map(|part| {
+        let part = text.floor_char_boundary(part.start)..text.floor_char_boundary(part.end);
+        align(&units(text, part, grain).take(MOST_UNITS_OF_A_PART).collect::<Vec<_>>(), &sought)
+    });
+    let best = aligned.min_by_key(|alignment| (!alignment.score, alignment.text.start))?;
+    // Less than this agrees by chance.
+    let percent = if grain == Grain::Characters && sought.len() > 4 { 40 } else { 25 };
+    let perfect: u64 = sought.iter().map(|unit| gain(unit, unit)).sum();
+    (100 * best.score >= percent * perfect).then(|| {
+        let before = reach_back(&text[..best.text.start], &wanted[..best.wanted.start]);
+        before..best.text.end + reach_on(&text[best.text.end..], &wanted[best.wanted.end..])
     })
 }
 
-/// Points in the two skeletons, each early in one of the best stretches.
-fn by_skeleton(bones: &[u8], wanted: &[u8]) -> Vec<Point> {
-    if wanted.is_empty() {
-        return Vec::new();
-    }
-    let whole: Vec<Point> =
-        memmem::find_iter(bones, wanted).take(MOST_PLACES).map(|text| Point { text, wanted: 0 }).collect();
-    let sample = &wanted[..wanted.len().min(SAMPLE_BYTES)];
-    let size = sample.len().div_ceil(MOST_PIECES).max(3);
-    if !whole.is_empty() || sample.len() < 4 * size {
-        return whole;
-    }
-    let pieces: Vec<_> = sample.chunks_exact(size).map(memmem::Finder::new).collect();
-    let slack = sample.len() / 4 + 2;
-    // The pieces that lie about where they should, if the sample began at `start`.
-    let agreeing = |start: usize| {
-        pieces.iter().enumerate().filter_map(move |(index, piece)| {
-            let expected = (start + index * size).min(bones.len());
-            let from = expected.saturating_sub(slack);
-            let found = piece.find_iter(&bones[from..bones.len().min(expected + size + slack)]);
-            Some(Point {
-                text: found.map(|at| from + at).min_by_key(|at| at.abs_diff(expected))?,
-                wanted: index * size,
-            })
-        })
-    };
-    let starts = pieces.iter().enumerate().flat_map(|(index, piece)| {
-        piece.find_iter(bones).take(MOST_PLACES).map(move |at| at.saturating_sub(index * size))
-    });
-    let scored: Vec<(usize, usize)> = starts.map(|start| (agreeing(start).count(), start)).collect();
-    // Fewer pieces than this agree by chance.
-    let best = scored.iter().map(|&(score, _)| score).max().filter(|score| score * 5 >= pieces.len() * 2);
-    scored.iter().filter(|(score, _)| Some(*score) == best).filter_map(|&(_, start)| agreeing(start).next()).collect()
+fn units(text: &str, part: Range<usize>, grain: Grain) -> impl Iterator<Item = Unit> {
+    let (mut at, mut folded) = (part.start, Vec::new());
+    std::iter::from_fn(move || {
+        let rest = text[at..part.end].trim_start();
+        let (start, first) = (part.end - rest.len(), rest.chars().next()?);
+        let length = match grain {
+            Grain::Lines => rest[..lines::end_at(rest.as_bytes(), 0)].trim_end().len(),
+            Grain::Words if first.is_ascii_alphanumeric() => rest.bytes().take_while(u8::is_ascii_alphanumeric).count(),
+            _ => first.len_utf8(),
+        };
+        let line_start = text[at..start].rfind('\n').map(|last| at + last + 1).or((at == 0).then_some(0));
+        let exact_key = xxh3_64(&text.as_bytes()[line_start.unwrap_or(at)..start + length]);
+        folded.clear();
+        folded.extend(rest.bytes().take(length).map(|byte| byte.to_ascii_lowercase()));
+        at = start + length;
+        Some(Unit { range: start..at, key: xxh3_64(&folded), exact_key, begins_line: line_start.is_some() })
+    })
 }
 
-/// Points around the stretches that are fewest edits from the wanted text's first 64 characters,
-/// by Myers's bit-parallel algorithm.
-fn by_distance(text: &str, wanted: &str) -> Vec<Point> {
-    let sample: Vec<char> = wanted.chars().take(64).collect();
-    let places_of = |c: char| sample.iter().rev().fold(0u64, |places, &other| places << 1 | u64::from(other == c));
-    let ascii: [u64; 128] = std::array::from_fn(|c| places_of(char::from(c as u8)));
-    let other: Vec<(char, u64)> = sample.iter().filter(|c| !c.is_ascii()).map(|&c| (c, places_of(c))).collect();
-    let Some(last) = sample.len().checked_sub(1) else { return Vec::new() };
+/// Spacing and case only settle ties.
+fn gain(found: &Unit, wanted: &Unit) -> u64 {
+    let alike = u64::from(found.exact_key == wanted.exact_key) + u64::from(found.begins_line == wanted.begins_line);
+    2 + 4 * wanted.range.len().min(40) as u64 + alike
+}
 
-    // Half of it must agree; in a very short text, anything that does is telling.
-    let (mut best, mut ends) = ((sample.len() / 2).max(last.min(3)), Vec::new());
-    let (mut up, mut down, mut distance) = (u64::MAX, 0, sample.len());
-    for (at, c) in text.char_indices() {
-        let equal = ascii
-            .get(c as usize)
-            .or_else(|| other.iter().find(|other| other.0 == c).map(|other| &other.1))
-            .map_or(0, |&places| places);
-        let diagonal = ((equal & up).wrapping_add(up) ^ up) | equal | down;
-        let (more, less) = (down | !(diagonal | up), up & diagonal);
-        distance = distance + (more >> last & 1) as usize - (less >> last & 1) as usize;
-        (up, down) = (less << 1 | !(diagonal | more << 1), more << 1 & diagonal);
-        if distance < best {
-            (best, ends) = (distance, Vec::new());
-        }
-        if distance == best && ends.len() < MOST_PLACES {
-            ends.push(at + c.len_utf8());
+fn align(found: &[Unit], wanted: &[Unit]) -> Option<Alignment> {
+    // A path is one number, which `max` can compare: its score, then its first unit on each side.
+    const POINT: u64 = 1 << 32;
+    // For each found unit, the best paths so far that end by agreeing on it, and in a gap after it.
+    let mut paths = vec![(0u64, 0u64); found.len()];
+    let mut best = (0, 0, 0);
+    for (row, sought) in wanted.iter().enumerate() {
+        let (mut diagonal, mut left) = (0, 0u64);
+        for (column, (unit, (agreeing, in_gap))) in found.iter().zip(&mut paths).enumerate() {
+            let before = std::mem::replace(&mut diagonal, (*agreeing).max(*in_gap));
+            *agreeing = 0;
+            if unit.key == sought.key {
+                let before = if before < POINT { (column << 16 | row) as u64 } else { before };
+                *agreeing = before + POINT * gain(unit, sought);
+                if *agreeing / POINT > best.0 / POINT {
+                    best = (*agreeing, column, row);
+                }
+            }
+            let skipping = left.saturating_sub(POINT * unit.range.len().min(40).div_ceil(4) as u64);
+            *in_gap = skipping.max(*in_gap).max(agreeing.saturating_sub(POINT * GAP));
+            left = *in_gap;
         }
     }
+    let (path, column, row) = best;
+    (path > 0).then(|| Alignment {
+        score: path / POINT,
+        text: found[(path >> 16) as u16 as usize].range.start..found[column].range.end,
+        wanted: wanted[path as u16 as usize].range.start..wanted[row].range.end,
+    })
+}
 
-    let sample_end = sample.iter().map(|c| c.len_utf8()).sum();
-    let around = |end: usize| {
-        let starts = text[..end].char_indices().rev().take(sample.len() + best).skip(last.saturating_sub(best));
-        starts.map(|(text, _)| Point { text, wanted: 0 }).chain([Point { text: end, wanted: sample_end }])
+/// Where in `text` the `head` would begin, if both ended together. Its first line may be a line's tail.
+fn reach_back(text: &str, head: &str) -> usize {
+    let first = head.split('\n').next().unwrap_or_default();
+    let end = match lines::breaks(head.as_bytes()).checked_sub(1) {
+        Some(back) => text.rmatch_indices('\n').nth(back).map_or(0, |(at, _)| at),
+        None => text.len(),
     };
-    ends.into_iter().flat_map(around).collect()
+    let length = first.len() + if text[..end].ends_with(first) { 0 } else { SLACK };
+    text.floor_char_boundary(end.saturating_sub(length)).max(lines::start_at(text.as_bytes(), end))
+}
+
+/// Where in `text` the `tail` would end, if both began together. Its last line may be a line's head.
+fn reach_on(text: &str, tail: &str) -> usize {
+    let last = tail.rsplit('\n').next().unwrap_or_default();
+    let start = lines::skip(text.as_bytes(), 0, lines::breaks(tail.as_bytes()));
+    let length = last.len() + if text[start..].starts_with(last) { 0 } else { SLACK };
+    text.ceil_char_boundary(start + length).min(lines::end_at(text.as_bytes(), start))
 }

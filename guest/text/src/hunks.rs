@@ -40,7 +40,9 @@ pub fn place<'a>(bytes: &[u8], hunks: &[Hunk<'a>]) -> Result<Vec<LineEdit<'a>>, 
         };
         for anchor in &hunk.anchors {
             let end = file.anchor(anchor);
-            file.advance(end.ok_or_else(|| misplaced(anchor, file.why_not(&needle(&[anchor]), Problem::NoAnchor)))?);
+            file.advance(
+                end.ok_or_else(|| misplaced(anchor, file.why_not(&needle(&[anchor]), b"", Problem::NoAnchor)))?,
+            );
         }
 
         let mut changes = &hunk.lines[..];
@@ -52,7 +54,9 @@ pub fn place<'a>(bytes: &[u8], hunks: &[Hunk<'a>]) -> Result<Vec<LineEdit<'a>>, 
         }
         let found = found.map_err(|several| {
             let old = old_lines(changes);
-            misplaced(old[0], several.map_or_else(|| file.why_not(&needle(&old), Problem::Absent), Problem::Ambiguous))
+            let new: Vec<_> = changes.iter().filter(|line| line.0 != Change::Remove).map(|line| line.1).collect();
+            let absent = || file.why_not(&needle(&old), &needle(&new), Problem::Absent);
+            misplaced(old[0], several.map_or_else(absent, Problem::Ambiguous))
         });
         let Some(span) = found? else {
             let added = changes.iter().map(|line| line.1);
@@ -144,7 +148,7 @@ impl HunkText {
             && self.may_start(&old, first + 1)
             && let Some(second) = starts.next()
         {
-            return Err(Some(Several::at(&self.text[1..], [first, second].into_iter().chain(starts))));
+            return Err(Some(self.several(&needle, [first, second].into_iter().chain(starts))));
         }
         Ok(Some(first..first + needle.len() - 1))
     }
@@ -154,12 +158,16 @@ impl HunkText {
         self.last_starts.as_ref().is_none_or(|starts| starts.of(lines).is_some_and(|last| last >= from))
     }
 
-    fn why_not(&self, needle: &[u8], absent: fn(Miss) -> Problem) -> Problem {
-        let elsewhere = Several::at(&self.text[1..], occurrences(&self.text, needle));
+    fn several(&self, needle: &[u8], starts: impl Iterator<Item = usize>) -> Several {
+        Several::at(&self.text[1..], starts, needle.len() - 1)
+    }
+
+    fn why_not(&self, needle: &[u8], new: &[u8], absent: fn(Miss) -> Problem) -> Problem {
+        let elsewhere = self.several(needle, occurrences(&self.text, needle));
         if elsewhere.count > 0 {
             return Problem::Elsewhere(elsewhere);
         }
-        absent(nearest::explain(&self.text, 0, &String::from_utf8_lossy(needle)))
+        absent(nearest::explain(&self.text, 0, &String::from_utf8_lossy(needle), &String::from_utf8_lossy(new)))
     }
 }
 

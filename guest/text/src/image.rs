@@ -2,14 +2,23 @@
 
 use memchr::memmem;
 
-pub const MOST_PIXELS: usize = 8000;
+/// Providers take no more in a conversation with many images, and the second with few.
+pub const BEST_SIDE: usize = 2000;
+pub const MOST_SIDE: usize = 8000;
 /// The most bytes whose base64 fits in 5 MiB.
 pub const MOST_BYTES: usize = 5 * 1024 * 1024 / 4 * 3;
+/// The largest image that is scaled down.
+pub const MOST_PIXELS_TO_SCALE: u64 = 50_000_000;
+pub const MOST_BYTES_TO_SCALE: usize = 50_000_000;
 
 #[derive(Debug)]
 pub enum Flaw {
-    TooManyPixels { width: usize, height: usize },
-    TooManyBytes(u64),
+    TooLargeToScale,
+    /// No provider would take it, and the host has no codecs or they failed.
+    NotScaled {
+        width: usize,
+        height: usize,
+    },
     Damaged,
 }
 
@@ -28,9 +37,6 @@ pub fn mime_type(head: &[u8]) -> Option<&'static str> {
 /// The width and height of an image that has a [`mime_type`].
 pub fn check(bytes: &[u8]) -> Result<(usize, usize), Flaw> {
     let imagesize::ImageSize { width, height } = imagesize::blob_size(bytes).map_err(|_| Flaw::Damaged)?;
-    if width.max(height) > MOST_PIXELS {
-        return Err(Flaw::TooManyPixels { width, height });
-    }
     let end = match bytes {
         [0x89, ..] => memmem::rfind(bytes, b"\0\0\0\0IEND\xAE\x42\x60\x82"),
         [0xFF, ..] => jpeg_end(bytes),

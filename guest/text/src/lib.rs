@@ -12,12 +12,15 @@ pub mod lines;
 pub mod matching;
 pub mod nearest;
 pub mod notebook;
+pub mod outline;
 pub mod page;
 pub mod patch;
 pub mod placeholder;
+mod places;
 mod printable;
 pub mod secret;
 pub mod series;
+mod shortlist;
 pub mod sieve;
 pub mod splice;
 

@@ -6,6 +6,7 @@ use memchr::memmem::{self, Finder};
 use memchr::{memchr, memchr_iter, memchr2};
 
 use super::lines::{self, Endings};
+use super::places;
 use super::splice::Splice;
 
 /// Matches past this many are not counted.
@@ -37,13 +38,15 @@ pub struct Several {
     /// The first few lines with a match, and whether there are more.
     pub lines: Vec<usize>,
     pub more_lines: bool,
+    /// Numbered lines that tell those places apart.
+    pub telling: Vec<(usize, String)>,
 }
 
 impl Several {
-    /// `starts` are rising positions in `text`.
-    pub fn at(text: &[u8], starts: impl Iterator<Item = usize>) -> Several {
-        let mut several = Several { count: 0, lines: Vec::new(), more_lines: false };
-        let (mut line, mut counted) = (1, 0);
+    /// `starts` are rising positions in `text`, of matches that are `length` bytes long.
+    pub fn at(text: &[u8], starts: impl Iterator<Item = usize>, length: usize) -> Several {
+        let mut several = Several { count: 0, lines: Vec::new(), more_lines: false, telling: Vec::new() };
+        let (mut line, mut counted, mut listed) = (1, 0, Vec::new());
         for start in starts.take(MOST_COUNTED + 1) {
             several.count += 1;
             line += lines::breaks(&text[counted..start]);
@@ -51,8 +54,10 @@ impl Several {
             if several.lines.last() != Some(&line) {
                 several.more_lines = several.lines.len() == MOST_LISTED;
                 several.lines.extend((!several.more_lines).then_some(line));
+                listed.extend((!several.more_lines).then_some((line, start)));
             }
         }
+        several.telling = places::tell_apart(text, &listed, length);
         several
     }
 }
@@ -104,7 +109,7 @@ pub fn find<'a>(bytes: &'a [u8], request: Replacement<'a>) -> Result<Matches<'a>
     if !request.all
         && let Some(second) = starts.next()
     {
-        return Err(Mismatch::Ambiguous(Several::at(&text, [first, second].into_iter().chain(starts))));
+        return Err(Mismatch::Ambiguous(Several::at(&text, [first, second].into_iter().chain(starts), old.len())));
     }
     drop(starts);
     let for_crlf = (!is_raw && request.new.contains('\n')).then(|| lines::with_crlf(request.new));

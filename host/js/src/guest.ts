@@ -1,16 +1,17 @@
 // One conversation's instance of the component, replaced if it traps.
+import type { Aids } from "./aids.js";
 import type { Filesystem } from "./filesystem.js";
 import { instantiate, type ImportObject, type Hosted } from "./generated/component.js";
 import type { Offer, Settings } from "./generated/interfaces/exports/drawknife-tools-agent.js";
 import { Refusal } from "./refusal.js";
+import { shim } from "./shim.js";
 import { imports } from "./wasi.js";
 
-/** The component's compiled core modules, by file name. */
-export type Cores = Record<string, WebAssembly.Module>;
-
-// jco tries `WebAssembly.promising` on a dozen exports and drops the results. Where it is missing,
-// V8 parses the bindings again to word each TypeError, which costs 20 ms an instance.
-const shim = { globals: { WebAssembly: Object.create(WebAssembly, { promising: { value: (same: unknown) => same } }) } };
+export interface Cores {
+  /** The component's compiled core modules, by file name. */
+  modules: Record<string, WebAssembly.Module>;
+  aids: Aids;
+}
 
 export class Guest {
   readonly offer: Offer;
@@ -23,6 +24,21 @@ export class Guest {
   ) {
     this.#instance = this.#instantiate();
     this.offer = this.run(({ agent }) => agent.configure(settings));
+  }
+
+  /** Like `run`, for a tool. One that needs the aids while they load changes nothing, and is run again in its turn. */
+  async call<T>(action: (instance: Hosted) => T): Promise<T> {
+    const { aids } = this.cores;
+    if (!aids.loading) {
+      try {
+        const result = this.run(action);
+        if (!aids.loading) return result;
+      } catch (error) {
+        if (!aids.loading) throw error;
+      }
+    }
+    await aids.loading;
+    return this.run(action);
   }
 
   /** Call into the component. Both its refusals and its traps are thrown as a `Refusal`. */
@@ -47,7 +63,7 @@ export class Guest {
 
   #instantiate(): Hosted {
     // The generated type asks for all of WASI's filesystem, but the component imports only what it calls.
-    const provided = imports(this.fs, this.settings) as unknown as ImportObject;
-    return instantiate((name) => this.cores[name]!, provided, undefined, { shim });
+    const provided = { ...imports(this.fs, this.settings), "drawknife:tools/aids": this.cores.aids.imports };
+    return instantiate((name) => this.cores.modules[name]!, provided as unknown as ImportObject, undefined, { shim });
   }
 }

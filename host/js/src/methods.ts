@@ -24,14 +24,14 @@ export const methods = (guest: Guest): Methods => ({
   async read(path, options = {}) {
     const { offset, limit, column } = readOptions(options, "options");
     text(path, "path");
-    const { image, ...page } = guest.run((tools) => tools.read(path, offset, limit, column));
+    const { image, ...page } = await guest.call((tools) => tools.read(path, offset, limit, column));
     return image ? { ...page, image } : page;
   },
 
   async write(path, content) {
     text(path, "path");
     text(content, "content");
-    const written = guest.run((tools) => tools.write(path, content));
+    const written = await guest.call((tools) => tools.write(path, content));
     return { ...written, bytes: Number(written.bytes) };
   },
 
@@ -40,30 +40,30 @@ export const methods = (guest: Guest): Methods => ({
     text(path, "path");
     text(oldText, "oldText");
     text(newText, "newText");
-    const edited = guest.run((tools) => tools.edit(path, oldText, newText, replaceAll, wholeWord, insertLine));
+    const edited = await guest.call((tools) => tools.edit(path, oldText, newText, replaceAll, wholeWord, insertLine));
     return { ...edited, replacements: Number(edited.replacements), line: Number(edited.line) };
   },
 
   async multiEdit(edits) {
     const checked = replacements(edits, "edits");
-    return guest.run((tools) => tools.multiEdit(checked));
+    return guest.call((tools) => tools.multiEdit(checked));
   },
 
   async grep(pattern, options = {}) {
     const { path, glob, literal, ignoreCase, context, mode, limit, includeIgnored } = grepOptions(options, "options");
     text(pattern, "pattern");
-    return guest.run((tools) => tools.grep(pattern, path, glob, literal, ignoreCase, context, mode, limit, includeIgnored));
+    return guest.call((tools) => tools.grep(pattern, path, glob, literal, ignoreCase, context, mode, limit, includeIgnored));
   },
 
   async find(pattern, options = {}) {
     const { path, limit, includeIgnored } = findOptions(options, "options");
     text(pattern, "pattern");
-    return guest.run((tools) => tools.find(pattern, path, limit, includeIgnored));
+    return guest.call((tools) => tools.find(pattern, path, limit, includeIgnored));
   },
 
   async ls(path, options = {}) {
     const { limit } = lsOptions(options, "options");
     optional(text)(path, "path");
-    return guest.run((tools) => tools.ls(path, limit));
+    return guest.call((tools) => tools.ls(path, limit));
   },
 });

@@ -1,4 +1,5 @@
 // The entry for Node.
+import { readFileSync } from "node:fs";
 import { readFile, realpath, stat } from "node:fs/promises";
 import { homedir } from "node:os";
 import { resolve } from "node:path";
@@ -20,7 +21,7 @@ export function open(options: MemoryOptions): Promise<MemoryTools>;
 /** Open the tools on one or more folders. */
 export function open(options: DiskOptions | MemoryOptions): Promise<Tools>;
 export async function open(options: DiskOptions | MemoryOptions): Promise<Tools> {
-  const cores = await loadCores(readFile);
+  const cores = await loadCores(readFile, readFileSync);
   if (!isDisk(options)) return openMemory(cores, options);
   if (process.platform === "win32") throw new Refusal("[a workspace on disk needs Linux or macOS; use WSL, or { files }]");
 

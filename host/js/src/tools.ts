@@ -53,15 +53,15 @@ export function createTools(cores: Cores, fs: Filesystem, options: Options, layo
   const { maxOutputBytes } = guest.offer;
   const shellTools = guest.offer.tools.filter(({ kind }) => kind === "bash").map(({ name }) => name);
 
-  function call(name: string, json: string): Reply | Promise<Reply> {
+  async function call(name: string, json: string): Promise<Reply> {
     if (shell && shellTools.includes(name)) {
-      const { answer, cwd, timeoutMs, ...asked } = guest.run(({ agent }) => agent.decodeBash(name, json));
+      const { answer, cwd, timeoutMs, ...asked } = await guest.call(({ agent }) => agent.decodeBash(name, json));
       if (answer) return { text: answer, isError: false };
       const notice = guest.run(({ agent }) => agent.recover());
       const ran = runShell(shell, commandIn(json), { cwd, timeoutMs, maxOutputBytes: asked.maxOutputBytes ?? maxOutputBytes });
       return notice ? ran.then((reply) => ({ ...reply, text: `${notice}\n${reply.text}` })) : ran;
     }
-    const { image, ...reply } = guest.run(({ agent }) => agent.call(name, json));
+    const { image, ...reply } = await guest.call(({ agent }) => agent.call(name, json));
     return image ? { ...reply, image } : reply;
   }
 

@@ -16,12 +16,12 @@ use wasmtime_wasi::p2::bindings::{clocks, filesystem, sync};
 
 use super::bindings::{
     HostedPre,
-    drawknife::tools::{changes, ignore_files, staging},
+    drawknife::tools::{aids, changes, ignore_files, staging},
 };
 use super::{State, config, hot_calls, links};
 
 /// How often a running guest is asked whether it may go on.
-const TICK: Duration = Duration::from_millis(100);
+pub const TICK: Duration = Duration::from_millis(100);
 /// Searches past this many threads wait their turn.
 const SEARCH_THREADS: usize = 32;
 
@@ -119,6 +119,7 @@ fn linker(engine: &wasmtime::Engine) -> Result<Linker<State>> {
     staging::add_to_linker::<State, HasSelf<State>>(&mut linker, |state| state)?;
     changes::add_to_linker::<State, HasSelf<State>>(&mut linker, |state| state)?;
     ignore_files::add_to_linker::<State, HasSelf<State>>(&mut linker, |state| state)?;
+    aids::add_to_linker::<State, HasSelf<super::aids::Aids>>(&mut linker, |state| &mut state.aids)?;
     hot_calls::add_to_linker(&mut linker)?;
     links::add_to_linker(&mut linker)?;
     Ok(linker)
@@ -126,7 +127,7 @@ fn linker(engine: &wasmtime::Engine) -> Result<Linker<State>> {
 
 /// Aligned to the largest page size of the supported systems.
 #[repr(C, align(16384))]
-struct Aligned<T>(T);
+pub struct Aligned<T>(pub T);
 
 const CODE_BYTES: usize = include_bytes!(concat!(env!("OUT_DIR"), "/hosted.cwasm")).len();
 

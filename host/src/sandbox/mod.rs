@@ -1,5 +1,6 @@
 //! Instances of the component. Every grant and limit is made here.
 
+mod aids;
 mod changes;
 mod config;
 mod engine;
@@ -75,6 +76,7 @@ impl Sandbox {
             cancel: Cancel::default(),
             unwanted: Cancel::default(),
             kept: staging::Kept::default(),
+            aids: aids::Aids::new(self.max_memory_bytes),
         };
 
         let component = &engine::shared()?.component;
@@ -159,6 +161,7 @@ pub struct State {
     /// Unlike `cancel`, this interrupts nothing: the guest asks, and stops where it safely can.
     pub unwanted: Cancel,
     kept: staging::Kept,
+    aids: aids::Aids,
 }
 
 impl WasiView for State {

@@ -18,6 +18,7 @@ mod recovery;
 mod rollback;
 mod stage;
 mod step;
+mod syntax;
 mod system;
 mod turn;
 mod work_folder;
@@ -35,9 +36,10 @@ impl Workspace {
     pub(super) fn commit(&mut self, ChangeSet { changes, mut lease }: ChangeSet) -> Result<(), Refusal> {
         let staged = Stage::all(self, &mut lease, &changes)?;
         // The disk is busy with the new files, and no old one has changed: the time to look at both.
+        let broken = self.syntax_notes(&changes, &mut lease)?;
         let notes = staged.apply(&mut lease)?;
         // It has landed.
-        notes.into_iter().for_each(|note| self.note(note));
+        notes.into_iter().chain(broken).for_each(|note| self.note(note));
         Ok(())
     }
 }

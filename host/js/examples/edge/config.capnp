@@ -14,5 +14,6 @@ const worker :Workerd.Worker = (
     (name = "generated/component.core.wasm", wasm = embed "../../dist/generated/component.core.wasm"),
     (name = "generated/component.core2.wasm", wasm = embed "../../dist/generated/component.core2.wasm"),
     (name = "generated/component.core3.wasm", wasm = embed "../../dist/generated/component.core3.wasm"),
+    (name = "generated/aids.core.wasm", wasm = embed "../../dist/generated/aids.core.wasm"),
   ],
 );

@@ -73,7 +73,7 @@ pub enum Command {
         /// The folder, which is made if need be
         #[arg(value_hint = ValueHint::DirPath)]
         dir: PathBuf,
-        /// Also write drawknife-hosted.wasm, for hosts that implement `staging`
+        /// Also write drawknife-hosted.wasm and drawknife-aids.wasm, for hosts that implement `staging`
         #[arg(long)]
         hosted: bool,
     },

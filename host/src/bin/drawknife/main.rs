@@ -61,6 +61,7 @@ fn export(dir: &Path, hosted: bool) -> io::Result<()> {
     drawknife::export(dir)?;
     if hosted {
         fs::write(dir.join("drawknife-hosted.wasm"), drawknife::HOSTED_COMPONENT)?;
+        fs::write(dir.join("drawknife-aids.wasm"), drawknife::AIDS_COMPONENT)?;
     }
     Ok(())
 }
