@@ -50,6 +50,8 @@ pub fn closest(text: &str, wanted: &str) -> Option<Range<usize>> {
     let mut parts = shortlist::likely_parts(text.as_bytes(), sample);
     // One wrong letter can leave a very short text no gram to be found by.
     parts.extend((parts.is_empty() && wanted.len() <= 16).then_some(0..text.len()));
+    // The cost of each grows with the square of the units, and a long text has few good places.
+    parts.truncate((400_000 / sought.len().pow(2)).max(2));
 
     let aligned = parts.into_iter().filter_map(|part| {
         let part = text.floor_char_boundary(part.start)..text.floor_char_boundary(part.end);

@@ -19,7 +19,7 @@ pub fn likely_parts(text: &[u8], wanted: &[u8]) -> Vec<Range<usize>> {
     let shift = wanted.len().max(64).next_power_of_two().ilog2();
     let mut scores = vec![0u64; (text.len() >> shift) + 2];
     let mut last_block = vec![usize::MAX; grams.slots.len()];
-    grams.find(text, (text.len() / (4 * SAMPLES)).min(wanted.len() / 12), |at, slot| {
+    grams.find(text, (text.len() / (4 * SAMPLES)).min((wanted.len() / 8).max(3)), |at, slot| {
         if std::mem::replace(&mut last_block[slot], at >> shift) != at >> shift {
             scores[at >> shift] += u64::from(u32::MAX / counts[slot]);
         }

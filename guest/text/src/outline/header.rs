@@ -1,6 +1,6 @@
 //! Knows a definition by its opening words, in the languages that have braces.
 
-use super::Language::{self, C, Go, JavaScript, Rust};
+use super::Language::{self, C, Go, Java, JavaScript, Rust};
 use super::{is_among, is_word, split_word};
 
 const STATEMENTS: &str = "if elif else for foreach while until unless do loop switch case default match when try catch \
@@ -56,9 +56,12 @@ impl Header<'_> {
     /// A line such as `static int` or `template <class T>`, above the one that has the name.
     pub fn is_only_a_prefix(&self) -> bool {
         let is_type = || {
-            self.code.len() < MOST_BYTES && self.code.iter().all(|&byte| is_word(byte) || b" \t*&<>:".contains(&byte))
+            self.code.len() < MOST_BYTES
+                && self.code.iter().all(|&byte| is_word(byte) || b" \t*&<>:,.?".contains(&byte))
+                && !self.code.ends_with(b",")
+                && !self.code.split(|&byte| !is_word(byte)).any(|word| is_among(word, "class interface"))
         };
-        self.language == C && (split_word(self.code).0 == b"template" || is_type())
+        matches!(self.language, C | Java) && (split_word(self.code).0 == b"template" || is_type())
     }
 
     /// A label, or a macro that stands alone. What is indented below it is no part of it.
@@ -161,7 +164,9 @@ impl Header<'_> {
         }
         let is_definition = match self.scope {
             Scope::Body => {
-                self.has_body && is_function && opening.trim_ascii().contains(&b' ') && !opening.contains(&b'.')
+                let mut parts = opening.trim_ascii().rsplit(|&byte| byte == b' ');
+                let is_name = parts.next().is_some_and(|name| !name.contains(&b'.') && !is_statement(name));
+                self.has_body && is_function && is_name && parts.next().is_some()
             }
             _ if is_function => self.has_body || is_typed,
             // A property.
