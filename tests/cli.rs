@@ -233,7 +233,10 @@ fn export_writes_the_components_and_the_wit() {
     for name in ["new/out/drawknife.wasm", "new/out/drawknife-plugin.wasm", "all/drawknife-hosted.wasm"] {
         assert!(files[name].bytes.starts_with(b"\0asm\x0d\0\x01\0"), "{name} is no component");
     }
-    assert!(files.contains_key("new/out/wit/tools.wit") && !files.contains_key("new/out/drawknife-hosted.wasm"));
+    assert!(!files.contains_key("new/out/drawknife-hosted.wasm"));
+    let wit = concat!(env!("CARGO_MANIFEST_DIR"), "/../wit");
+    let difference = Command::new("diff").args(["-rq", wit]).arg(scratch.path("new/out/wit")).output().unwrap();
+    assert!(difference.status.success(), "{}", String::from_utf8_lossy(&difference.stdout));
 }
 
 #[test]

@@ -27,6 +27,8 @@ pub fn export(folder: &Path) -> io::Result<()> {
     let wit = with_contents![
         "wit/agent.wit",
         "wit/aids.wit",
+        "wit/changes.wit",
+        "wit/ignore-files.wit",
         "wit/staging.wit",
         "wit/tools.wit",
         "wit/worlds.wit",
