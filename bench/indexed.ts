@@ -1,10 +1,11 @@
 // What the index costs and buys, over MCP: the same calls on a server that scans and on one that has its index.
 import fs from "node:fs";
+import type { Args } from "./cases.js";
 import { NEEDLE, tree } from "./inputs.js";
 import { type Plan, header, median, repeat, row, workspaceOf } from "./measure.js";
 import { drawknifeMcp, startMcp } from "./servers.js";
 
-const calls: [string, string, object][] = [
+const calls: [string, string, Args][] = [
   ["grep a word", "grep", { pattern: NEEDLE }],
   ["grep a word in any case", "grep", { pattern: NEEDLE.toLowerCase(), ignore_case: true }],
   ["grep any of three words", "grep", { pattern: `zebra_x|giraffe_y|${NEEDLE}` }],
@@ -13,7 +14,7 @@ const calls: [string, string, object][] = [
 
 async function measure(folder: string, index: "on" | "off", budgetMs: number): Promise<number[]> {
   const server = await startMcp([...drawknifeMcp, folder, "--index", index], folder);
-  const timed = async (tool: string, args: object) => {
+  const timed = async (tool: string, args: Args) => {
     const { ms, text } = await server.call(tool, args);
     if (!text.includes("planted.rare")) throw new Error(`${tool} replied: ${text}`);
     return ms;
