@@ -2,6 +2,7 @@
 import os from "node:os";
 import path from "node:path";
 import { parseArgs } from "node:util";
+import { compareHistory } from "./history.js";
 import { compareIndex } from "./indexed.js";
 import { compareInterfaces, interfaces } from "./interfaces.js";
 import { comparePeers } from "./peers.js";
@@ -12,6 +13,7 @@ const usage = `scripts/bench [--only INTERFACES]   every tool and dialect throug
 scripts/bench peers [--tree DIR]    beside four other tool sets; --tree searches a copy of DIR
 scripts/bench scale                 time and memory at a usual size and at ten times that
 scripts/bench index                 searches with the index and without, and what it costs
+scripts/bench history               commands and edits with history and without
 
   -k WORDS   only the rows whose name holds all of these words
   --once     time each figure once, to check the replies quickly
@@ -30,7 +32,7 @@ function options() {
       options: { k: text, only: text, tree: text, once: flag, needs: flag, help: { ...flag, short: "h" } },
     });
     const [mode, only] = [positionals.join(" "), values.only?.toLowerCase().split(",") ?? all];
-    if (!["", "peers", "scale", "index"].includes(mode)) throw new Error(`There is no benchmark named "${mode}".`);
+    if (!["", "peers", "scale", "index", "history"].includes(mode)) throw new Error(`There is no benchmark named "${mode}".`);
     if (!only.every((name) => all.includes(name))) throw new Error(`--only takes some of ${all.join(",")}.`);
     if ((values.only && mode) || (values.tree && mode !== "peers")) throw new Error("That option is for another benchmark.");
     return { ...values, mode, only };
@@ -60,6 +62,7 @@ if (help) {
   if (mode === "peers") await comparePeers(plan, tree && path.resolve(process.env.BENCH_CALLER!, tree));
   else if (mode === "scale") await compareSizes(plan);
   else if (mode === "index") await compareIndex(plan);
+  else if (mode === "history") await compareHistory(plan);
   else await compareInterfaces(plan, only);
   if (!matched) {
     console.error(`No row's name holds all of: ${k}`);

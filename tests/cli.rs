@@ -145,7 +145,8 @@ fn each_option_reaches_the_tools() {
     };
     assert_eq!(names(&["--read-only"]), "read grep find ls");
     assert_eq!(names(&["--tools", "read, edit"]), "read edit");
-    assert_eq!(names(&["--bash", "off"]) + " bash job", names(&[]));
+    assert_eq!(names(&["--bash", "off"]), names(&[]).replace(" bash job", ""));
+    assert_eq!(names(&["--history", "off"]) + " undo", names(&[]));
     assert!(names(&["--dialect", "claude-code"]).contains("Read"));
     for (format, schema) in [
         ("mcp", "inputSchema"),

@@ -8,6 +8,7 @@ pub struct Imports {
     pub staging: Option<Staging>,
     pub watcher: Option<fn() -> Box<dyn Watcher>>,
     pub ignore_files: Option<IgnoreFiles>,
+    pub store: Option<Store>,
 }
 
 /// `wit/aids.wit` describes it.
@@ -55,4 +56,24 @@ pub trait Watcher {
 pub struct IgnoreFiles {
     pub read: fn(&str, u32) -> Result<Vec<u8>, ErrorCode>,
     pub global: fn(&str, u32) -> Result<Vec<u8>, ErrorCode>,
+}
+
+/// `wit/store.wit` describes it.
+#[derive(Clone, Copy)]
+pub struct Store {
+    pub capacity: u64,
+    pub open: fn(&str) -> Result<Descriptor, ErrorCode>,
+    pub inspect: fn(&Descriptor, &str) -> Result<Option<Facts>, ErrorCode>,
+    pub repositories: fn() -> Vec<(Descriptor, String)>,
+    pub revive: fn(&str) -> Result<Descriptor, ErrorCode>,
+    pub staging: Staging,
+}
+
+pub struct Facts {
+    pub mode: u32,
+    pub size: u64,
+    pub identity: u64,
+    pub modified: u64,
+    pub changed: u64,
+    pub target: Option<String>,
 }

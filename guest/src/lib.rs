@@ -5,6 +5,7 @@
 //! the `refusal` with `words`. A tool works through `workspace`, the only code that calls WASI, and with `text`,
 //! which is pure.
 
+mod change;
 mod dialects;
 mod imports;
 mod note;
@@ -25,7 +26,7 @@ pub use bindings::exports::drawknife::tools::agent::{
 };
 pub use bindings::wasi;
 pub use drawknife_text as text;
-pub use imports::{Aids, IgnoreFiles, Imports, Staging, Unaided, Watcher};
+pub use imports::{Aids, Facts, IgnoreFiles, Imports, Staging, Store, Unaided, Watcher};
 pub use search::Venue;
 pub use session::Session;
 

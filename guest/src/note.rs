@@ -1,5 +1,7 @@
 //! What a reply must tell beside its result, whatever the tool and the dialect. `words` has the text.
 
+use crate::change::Kept;
+
 /// `path` is as replies show it.
 pub enum Note {
     LostCrlf {
@@ -36,4 +38,5 @@ pub enum Note {
     NotRecovered {
         folder: String,
     },
+    Kept(Kept),
 }

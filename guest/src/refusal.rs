@@ -1,5 +1,6 @@
 //! Every way a call can be refused, with the offending values. `words` has what the model is told.
 
+use crate::change::NoUndo;
 use crate::text::hunks::Misplaced;
 use crate::text::image::Flaw;
 use crate::text::matching::Several;
@@ -26,6 +27,7 @@ pub enum Refusal {
     Loading,
     NoChange,
     Cancelled,
+    Undo(NoUndo),
     /// Something about one file or folder. `path` is as replies show it.
     Path {
         path: String,
@@ -169,5 +171,11 @@ impl Refusal {
 
     pub fn about(path: &str, problem: PathProblem) -> Refusal {
         Refusal::Path { path: path.to_owned(), problem }
+    }
+}
+
+impl From<NoUndo> for Refusal {
+    fn from(problem: NoUndo) -> Refusal {
+        Refusal::Undo(problem)
     }
 }

@@ -1,5 +1,6 @@
 //! One conversation: the tools on offer, and the way from a call to its reply.
 
+mod history;
 mod steps;
 
 use std::rc::Rc;
@@ -34,7 +35,8 @@ impl Session {
     /// The error says which setting is wrong.
     pub fn new(settings: &Settings, imports: Imports) -> Result<Session, String> {
         let dialect = dialects::named(settings.dialect.as_deref())?;
-        let (mut workspace, tools) = (Workspace::new(settings, imports)?, dialect.offer(settings)?);
+        let (mut workspace, tools) =
+            (Workspace::new(settings, imports)?, dialect.offer(settings, imports.store.is_some())?);
         workspace.shell = tools.iter().find(|tool| matches!(tool.run, Run::Bash(_))).map(|tool| tool.name);
         Ok(Session {
             budget: settings.budget()?,
@@ -100,6 +102,7 @@ impl Session {
     ) -> Result<Reply, String> {
         self.workspace.in_conversation = in_conversation;
         self.workspace.recover();
+        self.workspace.begin_call(names.tool.name);
         let before = words::notes(self.workspace.take_notes(), names, self.budget / 2);
         let outcome = self.run(names, self.budget - before.len(), run);
         let after = words::notes(self.workspace.take_notes(), names, self.budget);

@@ -50,7 +50,7 @@ impl Session {
     }
 
     fn typed(&mut self, tool: Tool, run: impl FnOnce(&mut Call) -> Result<Reply, Refusal>) -> Result<Reply, String> {
-        self.reply(&DIALECT.names(&DIALECT.offer(&Settings::default())?.into(), tool), false, run)
+        self.reply(&DIALECT.names(&DIALECT.offer(&Settings::default(), false)?.into(), tool), false, run)
     }
 
     fn with_result<T>(

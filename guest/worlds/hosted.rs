@@ -3,6 +3,7 @@
 #![cfg(target_family = "wasm")]
 
 mod agent;
+mod history;
 mod typed;
 
 use drawknife::tools::{aids, changes, ignore_files, staging};
@@ -44,6 +45,7 @@ fn imports() -> Imports {
         staging: Some(STAGING),
         watcher: Some(|| Box::new(changes::Watcher::new())),
         ignore_files: Some(IgnoreFiles { read: ignore_files::read, global: ignore_files::global }),
+        store: history::store(STAGING),
     }
 }
 

@@ -8,6 +8,7 @@
 //!
 //! # let folder = std::env::temp_dir().join(format!("drawknife-doc-{}", std::process::id()));
 //! # std::fs::create_dir_all(&folder)?;
+//! # unsafe { std::env::set_var("XDG_STATE_HOME", folder.join("state")) };
 //! let tools = Tools::open(Options::new(&folder))?;
 //! let definitions = tools.definitions(Format::Anthropic); // for the model
 //!
@@ -24,6 +25,7 @@
 
 mod call;
 mod confine;
+mod conversation;
 mod export;
 mod options;
 mod printable;

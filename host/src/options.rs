@@ -49,6 +49,9 @@ pub struct Options {
     /// Variables that commands receive although they look like secrets.
     #[arg(long, value_name = "NAME")]
     pub keep_env: Vec<String>,
+    /// Whether to keep what each call replaces, in `$XDG_STATE_HOME/drawknife`, and offer `undo`.
+    #[arg(long, value_name = "on|off", default_value = "on", action = ArgAction::Set, value_parser = on_or_off())]
+    pub history: bool,
     /// The longest reply: 30,000 bytes by default, and from 1,000 to 50,000,000.
     #[arg(long, value_name = "N")]
     pub max_output_bytes: Option<u32>,

@@ -3,23 +3,24 @@
 //! It runs file tools itself, on the one instance that remembers what was read. Commands and
 //! searches only start here, so they see every earlier change and hold up nothing later.
 
-use std::sync::{Arc, mpsc};
+use std::sync::{Arc, Mutex, mpsc};
 
 use wasmtime::Store;
 
-use crate::call::{Cancel, Responder};
+use crate::call::Responder;
+use crate::conversation::Conversation;
 use crate::sandbox::agent::{Guest, Kind};
 use crate::sandbox::{Instance, Sandbox, State};
 use crate::search::Searches;
 use crate::shell::{Shell, command};
-use crate::{Reply, contained};
+use crate::{Reply, contained, lock};
 
 pub type Task = Box<dyn FnOnce(&mut Queue) + Send>;
 
 pub struct Queue {
-    sandbox: Sandbox,
-    /// Absent after a trap, until the next call.
-    instance: Option<Instance>,
+    /// A command's own thread takes it for a moment, when the command ends.
+    pub conversation: Arc<Mutex<Conversation>>,
+    max_memory_bytes: usize,
     searches: Arc<Searches>,
     /// Absent when no commands may run.
     shell: Option<Shell>,
@@ -27,7 +28,13 @@ pub struct Queue {
 
 impl Queue {
     pub fn new(sandbox: Sandbox, instance: Instance, shell: Option<Shell>) -> Queue {
-        Queue { searches: Searches::new(sandbox.clone()), sandbox, instance: Some(instance), shell }
+        let (searches, max_memory_bytes) = (Searches::new(sandbox.clone()), sandbox.max_memory_bytes);
+        Queue {
+            conversation: Arc::new(Mutex::new(Conversation::new(sandbox, instance))),
+            max_memory_bytes,
+            searches,
+            shell,
+        }
     }
 
     /// Runs tasks until their sender is dropped, then ends whatever still runs.
@@ -36,7 +43,7 @@ impl Queue {
             // After a panic, the task's caller finds its reply dropped.
             let _ = contained(|| {
                 task(&mut self);
-                self.instance.iter_mut().for_each(Instance::tidy);
+                lock(&self.conversation).tidy();
                 Ok(())
             });
         }
@@ -51,7 +58,7 @@ impl Queue {
             return responder.send(Reply::error("[cancelled before it began]"));
         }
         // The guest holds the text and what it decodes, and must have room left to work.
-        let most = self.sandbox.max_memory_bytes / 4;
+        let most = self.max_memory_bytes / 4;
         if name.len() + arguments.len() > most {
             return responder
                 .send(Reply::error(format!("[the arguments are over {most} bytes; send less in one call]")));
@@ -74,7 +81,14 @@ impl Queue {
                 let options = self.decode(|agent, store| agent.call_decode_bash(store, &name, &arguments));
                 match (options.and_then(|options| Ok((command(&arguments, &options)?, options))), &self.shell) {
                     (Ok((command, options)), Some(shell)) => {
-                        shell.bash(command, options, Box::new(Vec::new), responder)
+                        let conversation = Arc::clone(&self.conversation);
+                        let number = lock(&conversation).begin_command(&name, &command);
+                        shell.bash(
+                            command,
+                            options,
+                            Box::new(move || lock(&conversation).end_command(number)),
+                            responder,
+                        )
                     }
                     (other, _) => responder.send(other.err().unwrap_or_else(no_shell)),
                 }
@@ -88,17 +102,8 @@ impl Queue {
         }
     }
 
-    /// Calls the guest. A trap costs the instance, and comes back as a reply.
     pub fn ask<T>(&mut self, call: impl FnOnce(&Guest, &mut Store<State>) -> wasmtime::Result<T>) -> Result<T, Reply> {
-        let instance = self.instance.take().map_or_else(|| Ok(self.sandbox.start()?.0), Ok);
-        let outcome = instance.and_then(|mut instance: Instance| {
-            // A cancel does not interrupt it: an interrupted instance forgets what it has read.
-            let (deadline, cancel) = (self.sandbox.deadline(), Cancel::default());
-            let value = instance.run(deadline, &cancel, |guest, store| call(guest.drawknife_tools_agent(), store))?;
-            self.instance = Some(instance);
-            Ok(value)
-        });
-        outcome.map_err(|error| self.sandbox.failure(&error))
+        lock(&self.conversation).ask(|guest, store| call(guest.drawknife_tools_agent(), store))
     }
 
     fn recover(&mut self) -> Option<String> {

@@ -6,7 +6,7 @@ use std::thread::{self, JoinHandle};
 
 use crate::confine::{self, Hidden};
 use crate::queue::{Queue, Task};
-use crate::sandbox::{Sandbox, agent};
+use crate::sandbox::{Grant, Sandbox, agent};
 use crate::shell::Shell;
 use crate::{Bash, Call, Options, Reply, lock};
 
@@ -141,6 +141,19 @@ impl Tools {
         text.unwrap_or_else(|| "[a call that cannot be shown]".into())
     }
 
+    /// For a person: all of the workspace's changes, newest first, or the diff of the one with `id`.
+    /// It is safe to print to a terminal, and has no limit on its length.
+    pub fn history(&self, id: Option<u32>) -> Reply {
+        let shown = self.ask(move |queue| {
+            lock(&queue.conversation).ask(|guest, store| guest.drawknife_tools_history().call_show(store, id))
+        });
+        match shown {
+            Some(Ok(text)) => Reply { text, is_error: false, image: None },
+            Some(Err(refusal)) => Reply::error(refusal),
+            None => Reply::error("[history cannot be shown]"),
+        }
+    }
+
     /// Finishes the queued calls, then ends every command and search. Later calls are refused.
     pub fn close(&self) {
         lock(&self.tasks).take();
@@ -156,7 +169,10 @@ impl Tools {
         self.offered.iter().find(|tool| tool.name == name).map_or(agent::Kind::File, |tool| tool.kind)
     }
 
-    fn ask(&self, question: impl FnOnce(&mut Queue) -> Result<String, Reply> + Send + 'static) -> Option<String> {
+    fn ask<T: Send + 'static>(
+        &self,
+        question: impl FnOnce(&mut Queue) -> Result<T, Reply> + Send + 'static,
+    ) -> Option<T> {
         let (sender, answer) = mpsc::channel();
         lock(&self.tasks).as_ref()?.send(Box::new(move |queue| drop(sender.send(question(queue))))).ok()?;
         answer.recv().ok()?.ok()
@@ -219,7 +235,12 @@ fn sandbox(options: &Options) -> Result<Sandbox, Error> {
     let roomy = (options.max_file_bytes.unwrap_or(0) as usize).saturating_mul(8).max(1 << 30);
     let max_memory_bytes = options.max_memory_bytes.unwrap_or(roomy);
     let has_index = cfg!(target_os = "linux") && options.index && options.conversation;
-    Ok(Sandbox { workspaces, settings, max_memory_bytes, time_limit: options.time_limit, has_index })
+    let store = Grant {
+        is_on: options.history && !options.read_only,
+        folder: confine::history_folder(),
+        workspaces: workspaces.iter().filter(|_| shell != agent::Shell::None).map(PathBuf::from).collect(),
+    };
+    Ok(Sandbox { store, workspaces, settings, max_memory_bytes, time_limit: options.time_limit, has_index })
 }
 
 /// Other absolute names of a workspace: as given, and from the shell's name for the current folder.
@@ -249,7 +270,7 @@ mod tests {
     fn a_panic_ends_only_its_own_call() {
         let tools = Tools::open(Options::new(env!("CARGO_MANIFEST_DIR"))).unwrap();
         let (call, responder) = Call::new();
-        tools.ask(move |_| panic!("beside the guest, holding {:?}", &{ responder }.cancel));
+        tools.ask::<()>(move |_| panic!("beside the guest, holding {:?}", &{ responder }.cancel));
         assert!(call.wait().text.contains("met a bug"));
 
         let in_the_guest = |queue: &mut Queue| queue.ask::<()>(|_, _| panic!("under the guest")).unwrap_err().text;

@@ -72,7 +72,7 @@ test("typed methods refuse values that jco would bend", async () => {
 
 test("definitions come in three formats and follow the settings", async () => {
   const tools = await open({ files: {} });
-  assert.deepEqual(names(tools).sort(), ["edit", "find", "grep", "ls", "multi_edit", "read", "write"]);
+  assert.deepEqual(names(tools).sort(), ["edit", "find", "grep", "ls", "multi_edit", "read", "undo", "write"]);
   const { name, description, inputSchema } = tools.definitions("mcp")[0];
   assert.deepEqual(tools.definitions("anthropic")[0], { name, description, input_schema: inputSchema });
   assert.deepEqual(tools.definitions("openai")[0], { type: "function", function: { name, description, parameters: inputSchema } });

@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import test from "node:test";
+import { diskStore } from "../../host/js/dist/disk/store.js";
 import { scratch, snapshot } from "./support/disk.js";
 import { changesDisk, swap, unsynced } from "./support/saves.js";
 import { differences } from "./support/scenario.js";
@@ -14,11 +15,11 @@ const asStored = (path) =>
     return `${folder}/${names.includes(name) ? name : (names.find((other) => other.toLowerCase() === name.toLowerCase()) ?? name)}`;
   });
 
-const caseBlind = (workspace, before = () => {}) =>
-  watched(workspace, {}, (call, values, proceed) => {
+const caseBlind = (workspace, before = () => {}, options = {}) =>
+  watched(workspace, options, (call, values, proceed) => {
     before(call, values);
     return unsynced(call, values.map((value) => (typeof value === "string" && value.startsWith(workspace) ? asStored(value) : value)), proceed);
-  });
+  }, undefined, diskStore(workspace));
 const assertHolds = (workspace, files) => assert.deepEqual(differences(snapshot(scratch(files)), snapshot(workspace)), []);
 const respell = { path: "readme", move_to: "README" };
 
@@ -32,11 +33,25 @@ for (const [name, edits, after] of [
 ]) {
   test(name, async () => {
     const workspace = scratch({ readme: "1 2", "d/kept": "" });
-    const { text, isError } = await caseBlind(workspace).call("multi_edit", { edits });
+    const tools = caseBlind(workspace);
+    const { text, isError } = await tools.call("multi_edit", { edits });
     assert.ok(!isError, text);
     assertHolds(workspace, { ...after, "d/kept": "" });
+    const undone = await tools.call("undo");
+    assert.ok(!undone.isError, undone.text);
+    assertHolds(workspace, { readme: "1 2", "d/kept": "" });
   });
 }
+
+test("a command that changes only the case of names is undone", async () => {
+  const workspace = scratch({ readme: "1", "d/kept": "2" });
+  const shell = () => (["readme", "d"].forEach((name) => fs.renameSync(`${workspace}/${name}`, `${workspace}/${name.toUpperCase()}`)), "");
+  const tools = caseBlind(workspace, undefined, { shell });
+  await tools.call("bash", { command: "rename" });
+  const { text, isError } = await tools.call("undo");
+  assert.ok(!isError, text);
+  assertHolds(workspace, { readme: "1", "d/kept": "2" });
+});
 
 test("two spellings share one stamp", async () => {
   const workspace = scratch({ readme: "1" });

@@ -35,6 +35,7 @@ impl Scratch {
     pub fn new(files: Value) -> Scratch {
         // Tests expect new files to have mode 644, and the processes that they start inherit this.
         rustix::process::umask(Mode::from_raw_mode(0o022));
+        crate::state::folder();
         let folder = tempfile::Builder::new().prefix("drawknife-").tempdir_in("/var/tmp").unwrap();
         let root = folder.path().canonicalize().unwrap();
         let scratch = Scratch { ws: root.join("ws"), root, _folder: folder };

@@ -4,6 +4,7 @@ mod files;
 mod mcp;
 pub mod race;
 pub mod scenario;
+mod state;
 
 use std::path::PathBuf;
 use std::time::{Duration, Instant};

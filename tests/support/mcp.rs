@@ -30,7 +30,7 @@ impl Mcp {
     pub fn command(wrapper: &[&str], workspace: &Path) -> Command {
         let mut command = Command::new("env");
         command.args(wrapper).arg(binary()).args(["mcp", "--workspace"]).arg(workspace);
-        command.current_dir(workspace).env("TMPDIR", "/tmp");
+        command.current_dir(workspace).env("TMPDIR", "/tmp").env("XDG_STATE_HOME", crate::state::of(workspace));
         command
     }
 

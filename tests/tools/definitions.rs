@@ -42,11 +42,11 @@ fn assert_plain(schema: &Value) {
 }
 
 #[test]
-fn the_nine_defaults_fit_in_5500_bytes() {
+fn the_ten_defaults_fit_in_6000_bytes() {
     let tools = definitions(Format::Anthropic, |_| {});
-    assert_eq!(tools.len(), 9);
+    assert_eq!(tools.len(), 10);
     let bytes = Value::from(tools).to_string().len();
-    assert!(bytes <= 5500, "{bytes} bytes");
+    assert!(bytes <= 6000, "{bytes} bytes");
 }
 
 #[test]
@@ -69,6 +69,7 @@ fn the_defaults_take_the_documented_arguments() {
         "ls(path? limit?)",
         "multi_edit(edits)",
         "read(path offset? limit? column? outline? encoding?)",
+        "undo(id? list?)",
         "write(path content encoding?)",
     ];
     assert_eq!(signatures, expected);
@@ -98,7 +99,8 @@ fn every_dialect_has_plain_schemas_in_every_format() {
 #[test]
 fn every_dialect_offers_its_agents_tools() {
     for dialect in DIALECTS {
-        assert_eq!(names(dialect.chosen()).replace(" job", ""), dialect.tools);
+        assert_eq!(names(dialect.chosen()).replace(" job", "").replace(" undo", ""), dialect.tools);
+        assert!(names(dialect.chosen()).contains(" undo"), "{:?}", dialect.name);
     }
 }
 
@@ -116,10 +118,10 @@ fn job_is_offered_wherever_a_command_can_go_to_the_background() {
 #[test]
 fn options_narrow_and_widen_the_offer() {
     assert_eq!(names(|options| options.read_only = true), "find grep ls read");
-    assert_eq!(names(|options| options.bash = Bash::Off), "edit find grep ls multi_edit read write");
+    assert_eq!(names(|options| options.bash = Bash::Off), "edit find grep ls multi_edit read undo write");
     assert_eq!(names(|options| options.tools = vec!["read".into(), "apply_patch".into()]), "apply_patch read");
     let widened = names(|options| options.tools = vec!["+apply_patch".into()]);
-    assert_eq!(widened, "apply_patch bash edit find grep job ls multi_edit read write");
+    assert_eq!(widened, "apply_patch bash edit find grep job ls multi_edit read undo write");
 }
 
 #[test]

@@ -11,6 +11,7 @@ mod patch_property;
 mod pattern_property;
 mod plugin;
 mod saving;
+mod undo;
 mod worlds;
 
 use drawknife::{Options, Reply, Tools};

@@ -81,12 +81,17 @@ fn the_command_adds_arguments_and_standard_streams() {
 
 #[test]
 fn the_hosted_component_adds_only_its_own_interfaces() {
-    let imports =
-        ["drawknife:tools/aids", "drawknife:tools/staging", "drawknife:tools/changes", "drawknife:tools/ignore-files"];
+    let imports = [
+        "drawknife:tools/aids",
+        "drawknife:tools/staging",
+        "drawknife:tools/changes",
+        "drawknife:tools/ignore-files",
+        "drawknife:tools/store",
+    ];
     assert_world(
         HOSTED_COMPONENT,
         &imports,
-        &["drawknife:tools/agent", "drawknife:tools/search", "drawknife:tools/index"],
+        &["drawknife:tools/agent", "drawknife:tools/search", "drawknife:tools/index", "drawknife:tools/history"],
     );
 }
 

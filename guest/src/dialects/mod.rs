@@ -38,8 +38,8 @@ impl Dialect {
     }
 
     /// The tools that the settings select and the host can run.
-    pub fn offer(&self, settings: &Settings) -> Result<Vec<Tool>, String> {
-        let known = || self.tools.iter().chain([&own::APPLY_PATCH]);
+    pub fn offer(&self, settings: &Settings, has_history: bool) -> Result<Vec<Tool>, String> {
+        let known = || self.tools.iter().chain([&own::UNDO, &own::APPLY_PATCH]);
         let chosen: Vec<&str> = settings.tools.iter().map(|name| name.trim().trim_start_matches('+')).collect();
         if let Some(unknown) = chosen.iter().find(|name| known().all(|tool| tool.name != **name)) {
             let mut names: Vec<_> = known().map(|tool| tool.name).collect();
@@ -54,11 +54,11 @@ impl Dialect {
         let keeps_all = settings.tools.iter().all(|name| name.trim().starts_with('+'));
         let mut offer: Vec<Tool> = Vec::new();
         for (index, tool) in known().enumerate() {
-            let is_wanted = chosen.contains(&tool.name) || (keeps_all && index < self.tools.len());
+            let is_wanted = chosen.contains(&tool.name) || (keeps_all && index <= self.tools.len());
             let is_allowed = match tool.run {
                 Run::Look(_) | Run::Search(_) => true,
                 _ if settings.read_only => false,
-                Run::Change(_) | Run::Batch(_) => true,
+                Run::Change(_) | Run::Batch(_) => has_history || tool.key != own::UNDO.key,
                 Run::Bash(_) => settings.shell >= Shell::Foreground,
                 Run::Job(_) => settings.shell == Shell::Jobs,
             };

@@ -13,6 +13,7 @@ use crate::tools::ls::{self, Ls};
 use crate::tools::multi_edit::{self, MultiEdit};
 use crate::tools::read::{self, Read};
 use crate::tools::shell::{self, Bash, Job};
+use crate::tools::undo::{self, Undo};
 use crate::tools::write::{self, Write};
 use crate::{BashOptions, words};
 
@@ -123,6 +124,14 @@ pub const JOB: Tool = Tool::new("job", Job::FIELDS, Run::Job(|_, args| shell::jo
 pub fn bash(call: &Call, request: &Bash) -> Result<BashOptions, Refusal> {
     shell::bash_options(call.workspace, request, call.names.get(Bash::background.key))
 }
+
+/// Every dialect offers it, where the host keeps a history.
+pub const UNDO: Tool = Tool::new(
+    "undo",
+    Undo::FIELDS,
+    Run::Change(|call, args| Ok(words::history::undone(&undo::run(call.workspace, &args.request())?, call.names).into())),
+)
+.about("Take back your latest change to files, a command's too, or the one with <id>. Repeat to go further back. <list> shows them.");
 
 pub fn read(call: &mut Call, request: &Read) -> Result<Reply, Refusal> {
     Ok(words::shown(read::run(call.workspace, request, call.view)?, call.names))

@@ -13,4 +13,5 @@ pub mod notebook_edit;
 pub mod parallel_edit;
 pub mod read;
 pub mod shell;
+pub mod undo;
 pub mod write;

@@ -1,6 +1,7 @@
 //! Everything that a model is told, in its dialect's names: results, notes and refusals.
 
 mod changes;
+pub mod history;
 mod listing;
 mod miss;
 mod notes;

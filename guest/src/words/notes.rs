@@ -47,6 +47,7 @@ fn note(note: &Note, names: &Names) -> String {
             let state = if *is_new { "does not parse" } else { "no longer parses" };
             format!("[{path} {state}: line {line}: {}]{}", uncapitalised(message), miss::numbered(lines, names))
         }
+        Note::Kept(kept) => super::history::kept(kept, names),
         Note::InsideWords(count) => {
             let advice = names.first(&["; <whole_word>=true leaves those alone"]);
             format!("[{count} of the matches lay inside longer words{advice}]")

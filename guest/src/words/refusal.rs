@@ -19,6 +19,7 @@ pub fn refusal(refusal: &Refusal, names: &Names, budget: usize) -> String {
 fn cause(refusal: &Refusal, names: &Names, budget: usize) -> String {
     match refusal {
         Refusal::Argument(problem) => format!("[{}]", argument(problem)),
+        Refusal::Undo(problem) => super::history::no_undo(problem, names),
         Refusal::Rule(template) => format!("[{}]", names.describe(template)),
         Refusal::BadPattern { is_glob: true, why } => {
             format!("[the glob is not valid: {why}; correct it, or escape the character with \\]")

@@ -3,6 +3,7 @@
 mod commit;
 mod draft;
 mod fs;
+mod history;
 mod open;
 mod paths;
 mod walk;
@@ -12,6 +13,7 @@ use std::rc::Rc;
 pub use commit::{BLOCKED, BUSY};
 pub use draft::Draft;
 pub use fs::{Kind, Place, Reader, Status};
+pub use history::{Difference, Summary, Undone};
 pub use open::overwrite::Written;
 pub use open::{Decoding, Document, Form, Opened, Source};
 pub use walk::{Body, Branch, Entry, Event, Folder, Next, Node, Skipped, Tree, Walk, all, child, list, mark};
@@ -22,6 +24,7 @@ use crate::wasi::filesystem::types::Descriptor;
 use crate::{Imports, Settings};
 use fs::hidden::Hidden;
 use fs::place::Root;
+use history::History;
 use open::stamps::{Stamp, Stamps};
 
 /// Stands for the host's current folder, under which a preopen with a relative name lies.
@@ -39,11 +42,12 @@ pub struct Workspace {
     atomic: bool,
     pub imports: Imports,
     max_file_bytes: usize,
-    show_secrets: bool,
+    pub show_secrets: bool,
     /// The current call belongs to a conversation, which must have seen what it overwrites.
     pub in_conversation: bool,
     stamps: Stamps,
     notes: Vec<Note>,
+    history: Option<History>,
 }
 
 impl Workspace {
@@ -61,8 +65,10 @@ impl Workspace {
             let hidden = Hidden::under(&path, &settings.hidden, &settings.unhidden);
             Rc::new(Root { folder, path, shown, read_only, hidden })
         };
+        let roots: Vec<_> = preopens.into_iter().map(root).collect();
         Ok(Workspace {
-            roots: preopens.into_iter().map(root).collect(),
+            history: imports.store.map(|store| History::new(store, &roots, settings.conversation)),
+            roots,
             aliases: settings.aliases.iter().map(|(alias, name)| (normalize(alias), normalize(name))).collect(),
             home: settings.home.clone(),
             can_allow_read: settings.allow_read.is_some(),

@@ -2,6 +2,7 @@
 
 mod align;
 pub mod anchors;
+pub mod diff;
 pub mod difference;
 pub mod dotenv;
 pub mod hunks;

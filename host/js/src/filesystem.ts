@@ -1,5 +1,8 @@
 // What a place to keep files must provide. A failure is thrown as a bare WASI error code, as jco expects.
+import type { Facts } from "./generated/interfaces/drawknife-tools-store.js";
 import type { DescriptorType, ErrorCode } from "./generated/interfaces/wasi-filesystem-types.js";
+
+export type { Facts };
 
 export function fail(code: ErrorCode): never {
   throw code;
@@ -45,6 +48,14 @@ export interface IgnoreFiles {
   global(gitFolder: string, most: number): Uint8Array;
 }
 
+/** Where history is kept: wit/store.wit. */
+export interface Store {
+  readonly fs: Filesystem;
+  readonly capacity: number;
+  /** Gives the folder's path in `fs`. */
+  open(name: string): string;
+}
+
 /** Paths are absolute, under a root, and free of `.` and `..`. A link at the end of one is never followed. */
 export interface Filesystem {
   /** The folders that the component is given. */
@@ -59,7 +70,10 @@ export interface Filesystem {
   removeFolder(path: string): void;
   unlink(path: string): void;
   rename(from: string, to: string): void;
-  link(from: string, to: string): void;
+  /** `to` lies in `into`, which is of the same class. */
+  link(from: string, to: string, into: this): void;
+  /** `inspect` in wit/store.wit. */
+  inspect(path: string): Facts | undefined;
   syncFolder(path: string): void;
   /** These are wit/staging.wit. */
   makePrivateFolder(path: string): void;

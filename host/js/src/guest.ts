@@ -1,6 +1,6 @@
 // One conversation's instance of the component, replaced if it traps.
 import type { Aids } from "./aids.js";
-import type { Filesystem } from "./filesystem.js";
+import type { Filesystem, Store } from "./filesystem.js";
 import { instantiate, type ImportObject, type Hosted } from "./generated/component.js";
 import type { Offer, Settings } from "./generated/interfaces/exports/drawknife-tools-agent.js";
 import { Refusal } from "./refusal.js";
@@ -21,6 +21,7 @@ export class Guest {
     private readonly cores: Cores,
     private readonly fs: Filesystem,
     private readonly settings: Settings,
+    private readonly store?: Store,
   ) {
     this.#instance = this.#instantiate();
     this.offer = this.run(({ agent }) => agent.configure(settings));
@@ -58,12 +59,13 @@ export class Guest {
       throw new Refusal(`[the tool trapped (${cause}) and was restarted; ${advice}]`, { cause: error });
     } finally {
       this.fs.release();
+      this.store?.fs.release();
     }
   }
 
   #instantiate(): Hosted {
     // The generated type asks for all of WASI's filesystem, but the component imports only what it calls.
-    const provided = { ...imports(this.fs, this.settings), "drawknife:tools/aids": this.cores.aids.imports };
+    const provided = { ...imports(this.fs, this.settings, this.store), "drawknife:tools/aids": this.cores.aids.imports };
     return instantiate((name) => this.cores.modules[name]!, provided as unknown as ImportObject, undefined, { shim });
   }
 }

@@ -49,7 +49,7 @@ export function openMemory(cores: Cores, options: MemoryOptions): MemoryTools {
 
   for (const [path, content] of files instanceof Map ? files : Object.entries(files)) setFile(path, content);
   return {
-    ...createTools(cores, memory, rest),
+    ...createTools(cores, memory, rest, Memory.store()),
     // `fromEntries` makes `__proto__` an own property, where assigning it would not.
     files: () => Object.fromEntries(memory.files().map(([path, bytes]) => [path, toContent(bytes)])),
     setFile,

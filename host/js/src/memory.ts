@@ -1,5 +1,5 @@
 // Files in memory. Folders are Maps, so that `constructor` and `__proto__` are names like any other.
-import { fail, type Access, type Entry, type Filesystem, type OpenFile, type Status } from "./filesystem.js";
+import { fail, type Access, type Entry, type Facts, type Filesystem, type OpenFile, type Status, type Store } from "./filesystem.js";
 
 interface File {
   /** Longer than `size`, so that appends are cheap; the rest is zeros. */
@@ -28,6 +28,13 @@ export class Memory implements Filesystem {
   constructor(root: string) {
     this.roots = [root];
     this.#makeFolders(namesOf(root));
+  }
+
+  /** A history that lives as long as its tools do. A worker has only 128 MB. */
+  static store(): Store {
+    const fs = new Memory("/");
+    const open = (name: string) => (name === "." ? "/" : (fs.#makeFolders([name]), `/${name}`));
+    return { fs, open, capacity: 50_000_000 };
   }
 
   /** Create or replace the file at a path under the root, with its folders. Keeps `bytes`. */
@@ -74,6 +81,13 @@ export class Memory implements Filesystem {
     return this.#status(this.#find(path));
   }
 
+  inspect(path: string): Facts | undefined {
+    const { item } = this.#place(path);
+    if (!item) return undefined;
+    const { size, inode: identity, modifiedNs: modified } = this.#status(item);
+    return { mode: item instanceof Map ? 0o040755 : 0o100644, size, identity, modified, changed: modified };
+  }
+
   list(path: string): Entry[] {
     return Array.from(asFolder(this.#find(path)), ([name, item]) => ({ name, type: typeOf(item) }));
   }
@@ -106,9 +120,9 @@ export class Memory implements Filesystem {
     this.#remove(from);
   }
 
-  link(from: string, to: string): void {
+  link(from: string, to: string, into: Memory): void {
     const file = asFile(this.#find(from));
-    this.#add(to, file);
+    into.#add(to, file);
     file.links++;
   }
 

@@ -8,6 +8,7 @@ import { loadCores } from "./cores.js";
 import { Disk } from "./disk/disk.js";
 import { findHidden, isUnder } from "./disk/hidden.js";
 import { ignoreFiles } from "./disk/ignore-files.js";
+import { diskStore } from "./disk/store.js";
 import { openMemory } from "./memory-tools.js";
 import { Refusal } from "./refusal.js";
 import { createTools } from "./tools.js";
@@ -37,7 +38,7 @@ export async function open(options: DiskOptions | MemoryOptions): Promise<Tools>
   const readable = allowed.filter(({ real, isFolder }) => isFolder && !isUnder(real, roots));
   const respelt = [...workspaces, ...readable].filter(({ given, real }) => given !== real);
   const disk = new Disk([...roots, ...reals(readable)], undefined, ignoreFiles(home));
-  return createTools(cores, disk, { ...rest, home }, {
+  return createTools(cores, disk, { ...rest, home }, diskStore(text(home, "home")), {
     aliases: respelt.map(({ given, real }) => [given, real]),
     allowRead: reals(readable),
     ...findHidden(text(home, "home"), roots, reals(allowed), reals(denied)),

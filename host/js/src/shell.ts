@@ -17,9 +17,11 @@ export function commandIn(json: string): string {
   return command;
 }
 
-export async function runShell(shell: Shell, command: string, options: ShellOptions): Promise<Reply> {
+/** `end` is called once the command has ended, and gives notes for the reply. */
+export async function runShell(shell: Shell, command: string, options: ShellOptions, end: () => string[]): Promise<Reply> {
   const reply = (text: string, isError: boolean) => {
-    return { text: fit(text, Math.min(options.maxOutputBytes, isError ? maxErrorBytes : Infinity)), isError };
+    const noted = end().reduce((all, note) => `${all}${/[^\n]$/.test(all) ? "\n" : ""}${note}`, text);
+    return { text: fit(noted, Math.min(options.maxOutputBytes, isError ? maxErrorBytes : Infinity)), isError };
   };
   try {
     const result = await shell(command, options);

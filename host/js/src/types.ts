@@ -16,6 +16,8 @@ export interface Options {
   showSecrets?: boolean;
   /** The absolute path that `~` stands for. On disk, the user's home by default. */
   home?: string;
+  /** Keep what each call replaces, and offer `undo`: true by default. */
+  history?: boolean;
   /** Runs commands. Without it no shell tool is offered. */
   shell?: Shell;
 }
@@ -184,6 +186,8 @@ export interface Tools extends Methods {
   definitions<Format extends keyof Definitions = "mcp">(format?: Format): Definitions[Format][];
   /** Describe a call for a person, with a folded diff, without running it. */
   preview(name: string, args?: unknown): string;
+  /** The workspace's changes for a person, newest first, or the diff of the one with `id`. Throws a `Refusal`. */
+  history(id?: number): string;
 }
 
 /** Tools over files in memory. */

@@ -1,5 +1,5 @@
-// The component's imports, over any Filesystem: the part of WASI that the guest calls, and `staging`.
-import { fail, type Entry, type Filesystem, type OpenFile, type Status } from "./filesystem.js";
+// The component's imports, over any Filesystem: the part of WASI that the guest calls, and drawknife's own.
+import { fail, type Entry, type Facts, type Filesystem, type OpenFile, type Status, type Store } from "./filesystem.js";
 import type * as wasi from "./generated/interfaces/wasi-filesystem-types.js";
 
 // jco calls this method when the guest drops a resource, and falls back on the same name.
@@ -117,7 +117,7 @@ class Descriptor {
   }
 
   linkAt(_: wasi.PathFlags, from: string, folder: Descriptor, to: string): void {
-    this.fs.link(this.#toChange(from), folder.#toChange(to));
+    this.fs.link(this.#toChange(from), folder.#toChange(to), folder.fs);
   }
 
   makePrivateFolder(name: string): void {
@@ -149,6 +149,10 @@ class Descriptor {
     return this.fs.hasWriter(this.#at(name));
   }
 
+  inspect(name: string): Facts | undefined {
+    return this.fs.inspect(this.#at(name));
+  }
+
   [dispose](): void {
     this.file?.close();
     this.file = undefined;
@@ -168,7 +172,7 @@ class Pollable {
   constructor(readonly block: () => void) {}
 }
 
-export function imports(fs: Filesystem, { readOnly, allowRead = [] }: { readOnly: boolean; allowRead?: string[] }) {
+export function imports(fs: Filesystem, { readOnly, allowRead = [] }: { readOnly: boolean; allowRead?: string[] }, store?: Store) {
   // workerd's clocks stand still during a call, so time spent asleep is counted here.
   let awake = 0;
   const monotonic = () => (awake = Math.max(awake, performance.now()));
@@ -194,6 +198,14 @@ export function imports(fs: Filesystem, { readOnly, allowRead = [] }: { readOnly
     },
     "drawknife:tools/changes": { Watcher },
     "drawknife:tools/ignore-files": fs.ignoreFiles ?? { read: () => fail("no-entry"), global: () => fail("no-entry") },
+    "drawknife:tools/store": {
+      capacity: () => BigInt(store?.capacity ?? 0),
+      open: (name: string) => (store && !name.includes("/") && name !== ".." ? new Descriptor(store.fs, false, store.open(name)) : fail("not-permitted")),
+      inspect: (folder: Descriptor, name: string) => folder.inspect(name),
+      // Nothing outside the roots is granted.
+      repositories: () => [],
+      revive: () => fail("not-permitted"),
+    },
     "wasi:filesystem/types": { Descriptor, DirectoryEntryStream },
     "wasi:filesystem/preopens": {
       getDirectories: () =>

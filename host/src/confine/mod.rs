@@ -28,8 +28,10 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use crate::{Bash, Options, lock};
 use env::Variables;
+pub use git::folder as git_folder;
 pub use hidden::Hidden;
 pub use notes::Unconfinable;
+pub use places::history_folder;
 use setup::Setup;
 use stores::Words;
 

@@ -16,7 +16,7 @@ use wasmtime_wasi::p2::bindings::{clocks, filesystem, sync};
 
 use super::bindings::{
     HostedPre,
-    drawknife::tools::{aids, changes, ignore_files, staging},
+    drawknife::tools::{aids, changes, ignore_files, staging, store},
 };
 use super::{State, config, hot_calls, links};
 
@@ -120,6 +120,7 @@ fn linker(engine: &wasmtime::Engine) -> Result<Linker<State>> {
     changes::add_to_linker::<State, HasSelf<State>>(&mut linker, |state| state)?;
     ignore_files::add_to_linker::<State, HasSelf<State>>(&mut linker, |state| state)?;
     aids::add_to_linker::<State, HasSelf<super::aids::Aids>>(&mut linker, |state| &mut state.aids)?;
+    store::add_to_linker::<State, HasSelf<State>>(&mut linker, |state| state)?;
     hot_calls::add_to_linker(&mut linker)?;
     links::add_to_linker(&mut linker)?;
     Ok(linker)

@@ -11,6 +11,7 @@ mod inotify;
 mod links;
 mod memory;
 mod staging;
+mod store;
 
 use std::time::{Duration, Instant};
 
@@ -26,6 +27,7 @@ pub use bindings::exports::drawknife::tools::agent::{self, BashOptions, JobOptio
 pub use bindings::exports::drawknife::tools::index;
 pub use bindings::exports::drawknife::tools::search::{Piece, Venue};
 pub use memory::Bound;
+pub use store::Grant;
 
 #[expect(clippy::too_many_arguments, reason = "the WIT fixes the parameters")]
 mod bindings {
@@ -51,6 +53,7 @@ pub struct Sandbox {
     pub max_memory_bytes: usize,
     pub time_limit: Duration,
     pub has_index: bool,
+    pub store: store::Grant,
 }
 
 impl Sandbox {
@@ -77,6 +80,7 @@ impl Sandbox {
             unwanted: Cancel::default(),
             kept: staging::Kept::default(),
             aids: aids::Aids::new(self.max_memory_bytes),
+            store: self.store.clone(),
         };
 
         let component = &engine::shared()?.component;
@@ -162,6 +166,7 @@ pub struct State {
     pub unwanted: Cancel,
     kept: staging::Kept,
     aids: aids::Aids,
+    store: store::Grant,
 }
 
 impl WasiView for State {

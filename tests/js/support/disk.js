@@ -11,6 +11,7 @@ export const repo = fileURLToPath(new URL("../../..", import.meta.url));
 // The scenarios expect a new file to have mode 644.
 process.umask(0o022);
 const base = fs.realpathSync(fs.mkdtempSync(path.join(tmpdir(), "drawknife-js-")));
+process.env.XDG_STATE_HOME = path.join(base, "state");
 process.on("exit", () => fs.rmSync(base, { recursive: true, force: true }));
 
 /** A new folder named `ws`, alone in its parent, holding `files` as a scenario spells them. */

@@ -9,7 +9,7 @@ const infallible = ["close", "now", "sleep", "release", "hasWriter", "isRunning"
 const opens = ["open", "createPrivate"];
 
 /** `intercept(name, args, proceed, target)` stands in for each call; `proceed(...args)` makes the real one. */
-export function watched(workspace, options, intercept, disk = new Disk([workspace])) {
+export function watched(workspace, options, intercept, disk = new Disk([workspace]), store) {
   const wrap = (target) =>
     new Proxy(target, {
       get(_, name) {
@@ -19,5 +19,5 @@ export function watched(workspace, options, intercept, disk = new Disk([workspac
         return infallible.includes(name) ? proceed : (...args) => intercept(name, args, proceed, target);
       },
     });
-  return createTools(cores, wrap(disk), options);
+  return createTools(cores, wrap(disk), options, store);
 }

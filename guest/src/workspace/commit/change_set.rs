@@ -20,7 +20,6 @@ pub struct Change {
     pub new: New,
 }
 
-#[allow(dead_code)]
 pub enum New {
     /// A folder goes only if it ends up empty.
     Nothing,
@@ -39,7 +38,6 @@ pub enum New {
     },
 }
 
-#[allow(dead_code)]
 pub enum Content {
     Bytes(Vec<u8>),
     /// Gives the bytes from an offset on, as many as it likes, and none at the end.
@@ -55,7 +53,10 @@ impl Change {
 
 impl Content {
     /// Visits the pieces in order, each with its offset.
-    pub(super) fn each(&self, mut visit: impl FnMut(&[u8], u64) -> Result<(), Refusal>) -> Result<(), Refusal> {
+    pub(in crate::workspace) fn each(
+        &self,
+        mut visit: impl FnMut(&[u8], u64) -> Result<(), Refusal>,
+    ) -> Result<(), Refusal> {
         let next = match self {
             Content::Bytes(bytes) => return visit(bytes, 0),
             Content::Chunks(next) => next,

@@ -37,9 +37,10 @@ impl Workspace {
         let staged = Stage::all(self, &mut lease, &changes)?;
         // The disk is busy with the new files, and no old one has changed: the time to look at both.
         let broken = self.syntax_notes(&changes, &mut lease)?;
-        let notes = staged.apply(&mut lease)?;
-        // It has landed.
-        notes.into_iter().chain(broken).for_each(|note| self.note(note));
+        let pending = self.keep(&changes, staged.new_folders());
+        let notes = staged.apply(&mut lease);
+        self.settle(pending, &notes);
+        notes?.into_iter().chain(broken).for_each(|note| self.note(note));
         Ok(())
     }
 }

@@ -48,6 +48,13 @@ impl Staged<'_> {
         !rest.is_empty() || first.step.action == Action::Overwrite || !self.modes.is_empty()
     }
 
+    pub fn new_folders(&self) -> impl Iterator<Item = &Place> {
+        self.planned
+            .iter()
+            .filter(|planned| planned.step.action == Action::MakeFolder)
+            .map(|planned| &planned.step.place)
+    }
+
     pub fn sync(&self, lease: &mut Lease) -> Result<(), Refusal> {
         self.open
             .iter()

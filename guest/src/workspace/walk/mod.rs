@@ -71,7 +71,6 @@ impl Workspace {
     }
 
     /// A tree of everything under a folder, watched or not. Only a root can obey all of its ignore files.
-    #[allow(dead_code)]
     pub fn tree(&self, top: Place, obeys_ignore_files: bool) -> Tree<()> {
         let watcher = self.imports.watcher.map(|new| new());
         Tree::new(top, Rules::new(obeys_ignore_files, self.imports.ignore_files), watcher, None)

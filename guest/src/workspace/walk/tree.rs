@@ -77,6 +77,11 @@ impl<T: Default> Tree<T> {
 
     /// Takes in the report. Once it [`is_settled`](Tree::is_settled) again, the tree holds every change until now.
     pub fn catch_up(&mut self) {
+        self.take_report();
+        self.polled.clone().iter().for_each(|folder| self.check_rules(folder));
+    }
+
+    fn take_report(&mut self) {
         let Some(changes) = self.watcher.as_ref().map_or(Some(Vec::new()), |watcher| watcher.drain()) else {
             self.changed = [self.top.path.clone()].into();
             return;
@@ -85,7 +90,6 @@ impl<T: Default> Tree<T> {
             let folders = self.watched.range((watch, String::new())..).take_while(|(other, _)| *other == watch);
             self.changed.extend(folders.map(|(_, folder)| child(folder, &name)));
         }
-        self.polled.clone().iter().for_each(|folder| self.check_rules(folder));
     }
 
     pub fn is_settled(&self) -> bool {
@@ -286,10 +290,16 @@ impl<T: Default> Tree<T> {
 
 impl Tree<()> {
     /// Every path that may have changed since the last call, with what is there now. The first call gives them all.
-    #[allow(dead_code)]
-    pub fn changed(&mut self) -> BTreeMap<String, Option<Seen>> {
-        self.catch_up();
-        self.changed.extend(self.unwatched.iter().chain(self.shared.keys()).cloned());
+    /// Rules that change unreported take 30 system calls to read, so that waits for a call that `checks_rules`.
+    pub fn changed(&mut self, checks_rules: bool) -> BTreeMap<String, Option<Seen>> {
+        if checks_rules {
+            self.catch_up()
+        } else {
+            self.take_report()
+        }
+        // In a git folder, which obeys no rules, the files with several names are objects that never change.
+        let shared = self.shared.keys().filter(|_| self.rules.are_obeyed());
+        self.changed.extend(self.unwatched.iter().chain(shared).cloned());
         let mut changed = BTreeMap::new();
         let mut tell = |path: &str, event| {
             changed.insert(path.to_owned(), if let Event::Found(seen) = event { Some(seen) } else { None });

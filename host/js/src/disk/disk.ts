@@ -2,7 +2,7 @@
 import { isUtf8 } from "node:buffer";
 import fs from "node:fs";
 import { dirname } from "node:path";
-import { fail, type Access, type Entry, type Filesystem, type IgnoreFiles, type OpenFile, type Status } from "../filesystem.js";
+import { fail, type Access, type Entry, type Facts, type Filesystem, type IgnoreFiles, type OpenFile, type Status } from "../filesystem.js";
 import { system } from "./errors.js";
 import { Fence, hasProc, O_PATH } from "./fence.js";
 import { caller, isRunning, Writers } from "./processes.js";
@@ -28,6 +28,14 @@ function typeOf(item: fs.BigIntStats | fs.Dirent<Buffer>): Status["type"] {
 function statusOf(stats: fs.BigIntStats): Status {
   const { nlink: links, size, mtimeNs: modifiedNs, dev: device, ino: inode } = stats;
   return { type: typeOf(stats), links, size, modifiedNs, device, inode };
+}
+
+/** The same as the drawknife command gives, since the two share a history. */
+function factsOf(stats: fs.BigIntStats, target?: string): Facts {
+  const born = stats.isDirectory() && process.platform === "linux" ? stats.birthtimeNs : 0n;
+  const u64 = (number: bigint) => BigInt.asUintN(64, number);
+  const identity = u64(stats.ino ^ (born << 32n) ^ (born >> 32n));
+  return { mode: Number(stats.mode), size: stats.size, identity, modified: u64(stats.mtimeNs), changed: u64(stats.ctimeNs), target };
 }
 
 const decode = (name: Buffer) => (isUtf8(name) ? name.toString() : undefined);
@@ -76,13 +84,22 @@ export class Disk implements Filesystem {
     return stats ? statusOf(stats) : fail("no-entry");
   }
 
+  inspect(path: string): Facts | undefined {
+    const stats = system(() => fs.lstatSync(this.fence.entry(path), { bigint: true, throwIfNoEntry: false }));
+    return stats && factsOf(stats, stats.isSymbolicLink() ? this.#target(path) : undefined);
+  }
+
   list(path: string): Entry[] {
     const entries = system(() => fs.readdirSync(this.fence.folder(path), { withFileTypes: true, encoding: "buffer" }));
     return entries.map((entry) => ({ type: typeOf(entry), name: decode(entry.name) }));
   }
 
   readLink(path: string): string {
-    return decode(system(() => fs.readlinkSync(this.fence.entry(path), "buffer"))) ?? fail("illegal-byte-sequence");
+    return this.#target(path) ?? fail("illegal-byte-sequence");
+  }
+
+  #target(path: string): string | undefined {
+    return decode(system(() => fs.readlinkSync(this.fence.entry(path), "buffer")));
   }
 
   makeFolder(path: string, mode?: number): void {
@@ -118,10 +135,10 @@ export class Disk implements Filesystem {
     });
   }
 
-  link(from: string, to: string): void {
+  link(from: string, to: string, into: Disk): void {
     // Only Linux links a symbolic link itself; the others would follow it.
     if (process.platform !== "linux" && this.status(from).type === "symbolic-link") fail("unsupported");
-    system(() => fs.linkSync(this.fence.entry(from), this.fence.entry(to)));
+    system(() => fs.linkSync(this.fence.entry(from), into.fence.entry(to)));
   }
 
   makePrivateFolder(path: string): void {

@@ -20,7 +20,7 @@ function real(file: string): string {
 }
 
 /** What `$NAME/rest` may mean: first by the variable, then by its default. */
-function expand(pattern: string, home: string): string[] {
+export function expand(pattern: string, home: string): string[] {
   const [name = "", ...rest] = pattern.slice(1).split("/");
   const bases = name === "HOME" ? [] : (process.env[name] ?? "").split(":");
   if (DEFAULTS[name] !== undefined) bases.push(path.join(home, DEFAULTS[name]));

@@ -12,6 +12,7 @@ const EXAMPLES: &str = r#"Examples:
   drawknife mcp --workspace ~/project
   drawknife call read '{"path": "app.py"}'
   drawknife call edit '{"path": "app.py", "old_text": "retries = 1", "new_text": "retries = 3"}'
+  drawknife undo
   drawknife tools --format anthropic
 
 Options follow the subcommand: see `drawknife mcp --help`."#;
@@ -57,6 +58,21 @@ pub enum Command {
         /// Print the reply as {"text", "is_error", "image"?}
         #[arg(long)]
         json: bool,
+        #[command(flatten)]
+        grants: Grants,
+    },
+    /// Take back the workspace's latest change that is not yet undone
+    Undo {
+        /// Take back this change instead; `drawknife history` lists them
+        #[arg(value_parser = clap::value_parser!(u32).range(1..))]
+        id: Option<u32>,
+        #[command(flatten)]
+        grants: Grants,
+    },
+    /// List the workspace's changes, newest first
+    History {
+        /// Show this change's diff instead
+        id: Option<u32>,
         #[command(flatten)]
         grants: Grants,
     },

@@ -3,6 +3,7 @@
 mod call;
 mod cli;
 mod echo;
+mod history;
 mod mcp;
 mod output;
 mod signals;
@@ -39,6 +40,8 @@ fn run(command: Command) -> Result<ExitCode> {
     match command {
         Command::Mcp { grants } => return mcp::serve(&grants),
         Command::Call { tool, arguments, json, grants } => return call::run(&grants, &tool, arguments, json),
+        Command::Undo { id, grants } => return history::undo(&grants, id),
+        Command::History { id, grants } => return history::show(&grants, id),
         Command::Tools { format, grants } => {
             // Listing touches no file, so any folder will do as the default workspace.
             let definitions = Tools::open(grants.options())?.definitions(format);
