@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 use super::Names;
 use crate::refusal::BadArgument;
 use crate::request::{Field, Parameter, Presence, Type};
-use crate::text::clip;
+use crate::text::{clip, flat_json};
 use crate::tools::apply_patch::ApplyPatch;
 
 /// Gemini CLI adds this to every tool's arguments, and passes it on.
@@ -50,7 +50,7 @@ pub fn decode(text: &str, names: &Names) -> Result<Args, BadArgument> {
         [patch, ..] if patch.key == ApplyPatch::patch.key && !start.starts_with('{') => {
             Value::from_iter([(patch.name, text)])
         }
-        _ => parse_json(start)?,
+        _ => flat_json::parse(start).map_or_else(|| parse_json(start), Ok)?,
     };
     object(&parameters, given, names).map(Args)
 }

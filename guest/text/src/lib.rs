@@ -5,6 +5,7 @@ pub mod anchors;
 pub mod diff;
 pub mod difference;
 pub mod dotenv;
+pub mod flat_json;
 pub mod hunks;
 pub mod image;
 pub mod labels;
@@ -24,6 +25,8 @@ pub mod series;
 mod shortlist;
 pub mod sieve;
 pub mod splice;
+
+use wide::u8x32;
 
 pub use printable::{printable, printable_lines};
 
@@ -57,10 +60,10 @@ pub fn excerpt(line: &[u8], at: usize, width: usize) -> String {
 
 /// How many bytes two texts share at their start. In WebAssembly, `==` compares one byte at a time.
 pub fn common_prefix(a: &[u8], b: &[u8]) -> usize {
-    let words =
-        |block: &[u8; 128]| std::array::from_fn::<_, 16, _>(|word| u64::from_le_bytes(block.as_chunks().0[word]));
+    // Written out, since the compiler leaves a loop here, and wasmtime looks at the clock in each turn of one.
     let is_same = |&(a, b): &(&[u8; 128], &[u8; 128])| {
-        words(a).iter().zip(words(b)).fold(0, |differences, (a, b)| differences | (a ^ b)) == 0
+        let part = |n: usize| u8x32::from_array(a.as_chunks().0[n]) ^ u8x32::from_array(b.as_chunks().0[n]);
+        part(0) | part(1) | part(2) | part(3) == u8x32::splat(0)
     };
     let blocks = 128 * a.as_chunks().0.iter().zip(b.as_chunks().0).take_while(is_same).count();
     blocks + a[blocks..].iter().zip(&b[blocks..]).take_while(|(a, b)| a == b).count()

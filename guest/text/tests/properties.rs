@@ -9,7 +9,7 @@ use drawknife_text::page::{self, Window};
 use drawknife_text::patch::{Change, Hunk};
 use drawknife_text::series::Series;
 use drawknife_text::splice::{self, LineEdit};
-use drawknife_text::{dotenv, hunks};
+use drawknife_text::{common_prefix, dotenv, flat_json, hunks};
 use fastrand::Rng;
 
 const PIECES: [&str; 12] = ["a", "b", "ab", " ", "é", "🧭", "_", "\n", "\n", "\r\n", "\r", "\u{FEFF}"];
@@ -188,5 +188,42 @@ fn no_edit_of_a_hidden_text_shows_or_loses_a_secret() {
             assert_eq!(String::from_utf8_lossy(&saved).matches("ssh!").count(), file.matches("ssh!").count());
             assert!(!String::from_utf8(dotenv::hide(&saved).text).unwrap().contains("ssh!"), "{edited}");
         }
+    });
+}
+
+#[test]
+fn a_common_prefix_ends_at_the_first_difference() {
+    let text: Vec<u8> = (0..400).map(|at| at as u8).collect();
+    for at in 0..text.len() {
+        let mut other = text.clone();
+        other[at] ^= 1;
+        assert_eq!((common_prefix(&text, &other), common_prefix(&text, &text[..at])), (at, at));
+    }
+}
+
+#[test]
+fn flat_json_agrees_with_serde_json() {
+    const PLAIN: [&str; 7] = ["a", "é", "🧭", "\x7f", "}", ",", "a stretch of nearly one window"];
+    const ESCAPES: [&str; 11] =
+        [r"\n", r"\t", r"\r", r"\b", r"\f", r"\/", r"\\", r#"\""#, r"\u00E9", r"\u0000", r"\ud83e\udded"];
+    const DAMAGE: [&str; 14] =
+        ["", "\"", "\\", "\n", "\x1f", "\u{a0}", " ", ",", "}", "[", ":", "+", r"\ud83e", r"\udded"];
+    seeds(20_000, |rng| {
+        let string = |rng: &mut Rng| {
+            let text: String =
+                (0..rng.usize(..12)).map(|_| *rng.choice(&[&PLAIN[..], &ESCAPES].concat()).unwrap()).collect();
+            format!("\"{text}\"")
+        };
+        let member = |rng: &mut Rng| {
+            let value =
+                if rng.bool() { string(rng) } else { rng.choice(["null", "true ", "-1.5e3", "7"]).unwrap().into() };
+            format!("{}{}{value}", string(rng), rng.choice([":", " :\t"]).unwrap())
+        };
+        let mut json = format!("{{{} }}\r\n", (0..rng.usize(1..4)).map(|_| member(rng)).collect::<Vec<_>>().join(", "));
+        assert_eq!(flat_json::parse(&json), Some(json.parse().unwrap()), "{json}");
+
+        let at = json.floor_char_boundary(rng.usize(..json.len()));
+        json.replace_range(at..json.ceil_char_boundary(at + rng.usize(..2)), rng.choice(DAMAGE).unwrap());
+        assert!(flat_json::parse(&json).is_none_or(|value| Some(value) == json.parse().ok()), "{json}");
     });
 }

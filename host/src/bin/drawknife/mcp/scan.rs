@@ -2,7 +2,7 @@
 //!
 //! It finds the id of a line that is malformed or too long to keep, so that its sender is not left
 //! waiting. It also finds a call's arguments without stopping at each of their escapes, as serde_json
-//! does: a write of 1 MB takes 6.0 ms with that, and 5.1 with this.
+//! does: a write of 1 MB takes 5.4 ms of CPU with that, and 4.3 with this.
 
 use std::ops::Range;
 
