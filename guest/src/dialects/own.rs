@@ -117,9 +117,7 @@ pub const BASH: Tool = Tool::new("bash", Bash::FIELDS, Run::Bash(|call, args| ba
 
 pub const JOB: Tool = Tool::new("job", Job::FIELDS, Run::Job(|_, args| shell::job_options(args.request())))
     .shaped("job", &[Job::id, Job::wait, Job::kill, Job::offset, Job::until, Job::input])
-    .about(
-        "Get a job's state and its output since you last looked, or page through cut output. No <id> lists the jobs.",
-    );
+    .about("Get a job's state and new output, or page through cut output. No <id> lists the jobs.");
 
 pub fn bash(call: &Call, request: &Bash) -> Result<BashOptions, Refusal> {
     shell::bash_options(call.workspace, request, call.names.get(Bash::background.key))

@@ -16,9 +16,9 @@ request! {
         /// Seconds until it is killed, 600 at most
         timeout: Option<f64>,
         cwd: Option<String>,
-        /// Reply at once with a job id, as for a server
+        /// Start it as a job, as for a server
         background: bool,
-        /// Run it as a job on a terminal, as for a REPL or prompts
+        /// Give it a terminal, for a REPL or prompts
         terminal: bool as everywhere,
         /// Milliseconds until it is killed
         timeout_ms: Option<f64> as everywhere,
@@ -40,11 +40,11 @@ request! {
         /// Seconds to wait for its end
         wait: Option<f64>,
         kill: bool,
-        /// Show the output from this line
+        /// Show output from this line
         offset: Option<i64>,
         /// A regex: reply as soon as new output matches
         until: Option<String>,
-        /// Keys for its terminal: \n is Enter, \u0003 Ctrl-C
+        /// Keys to type: \n is Enter, \u0003 Ctrl-C
         input: Option<String>,
         /// Milliseconds to wait for output
         wait_ms: Option<f64>,

@@ -17,6 +17,8 @@ mod process;
 mod refusal;
 mod report;
 mod run;
+#[cfg(test)]
+mod tests;
 mod thread;
 mod wait;
 mod watch;

@@ -132,8 +132,8 @@ impl Reporter {
             text
         });
         if text.trim().is_empty() {
-            text = if shown_before { "[no new output; offset=1 shows it from the start]\n" } else { "[no output]\n" }
-                .into();
+            let nothing = if shown_before { "no new output; offset=1 shows it from the start" } else { "no output" };
+            text = format!("[{nothing}]\n");
         }
         state.reported = state.end.is_some();
         reply(text, &notes, failed)
