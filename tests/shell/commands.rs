@@ -70,6 +70,22 @@ fn only_a_bare_path_gains_the_folders_of_the_login_shell() {
 }
 
 #[test]
+fn a_shell_that_was_started_ahead_is_as_good_as_a_new_one() {
+    let shell = Shell::new();
+    ok(shell.bash("sleep 1.1"));
+    assert_eq!(ok(shell.bash("echo $SECONDS")), "0");
+
+    let scratch = Scratch::new(json!({"setup": "echo early\n"}));
+    let mut mcp = Mcp::connect(&mut Mcp::command(&["BASH_ENV=./setup"], &scratch.ws));
+    assert_eq!(ok(mcp.call("bash", json!({"command": "sleep 0.2; echo echo late > setup"}))), "early");
+    assert_eq!(ok(mcp.call("bash", json!({"command": "true"}))), "late");
+
+    let shell = Shell::with(|options, _| options.bash = drawknife::Bash::Unconfined);
+    ok(shell.bash("sleep 0.2; mv $PWD ../old; mkdir $PWD; touch $PWD/new"));
+    assert_eq!(ok(shell.bash("ls")), "new");
+}
+
+#[test]
 fn each_command_starts_afresh_in_a_folder_of_the_workspace() {
     let shell = Shell::new();
     shell.scratch.lay(&json!({"sub/f": "", "out": {"symlink": ".."}}));

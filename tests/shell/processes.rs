@@ -112,10 +112,12 @@ fn nothing_outlives_a_host_that_is_killed() {
     let scratch = Scratch::new(json!({}));
     let mut mcp = Mcp::open(&scratch.ws, &[]);
     ok(mcp.call("bash", json!({"command": "true"})));
-    // A watchdog that something has killed is replaced.
-    let watchdog = children(&mcp)[0];
-    kill_process(Pid::from_raw(watchdog as i32).unwrap(), Signal::KILL).unwrap();
-    wait_until("the watchdog has gone", || !is_running(watchdog));
+    // The watchdog and the spare shell are replaced if something kills them.
+    wait_until("both have started", || children(&mcp).len() == 2);
+    for child in children(&mcp) {
+        kill_process(Pid::from_raw(child as i32).unwrap(), Signal::KILL).unwrap();
+        wait_until("it has gone", || !is_running(child));
+    }
     ok(mcp.call("bash", json!({"command": format!("{DAEMON} {STUBBORN}")})));
     let unmarked = "ulimit -Sx hard; trap 'echo > tidied; exit' TERM; echo $$ > shell; sleep 999 & wait";
     mcp.start("bash", json!({"command": unmarked}));
@@ -197,7 +199,7 @@ fn ten_thousand_calls_leave_the_server_level() {
         id += 3;
     };
     (0..100).for_each(|_| ten_calls(&mut mcp));
-    wait_until("only the watchdog is left", || holdings(&mcp)[2] == 1);
+    wait_until("only the watchdog and the spare shell are left", || holdings(&mcp)[2] == 2);
     let (before, memory) = (holdings(&mcp), mcp.megabytes("VmRSS"));
     (0..900).for_each(|_| ten_calls(&mut mcp));
     wait_until("the server is level", || holdings(&mcp).iter().zip(before).all(|(&now, before)| now <= before));

@@ -124,6 +124,12 @@ impl Permit {
         self.confined.as_ref().map_or(Ok(()), |(setup, _)| setup.restrictions.enter())
     }
 
+    /// Whether a process that was started under one of the two is as good as one started under the other.
+    pub fn is_like(&self, other: &Permit) -> bool {
+        let setup = |permit: &Permit| permit.confined.as_ref().map(|(setup, _)| Arc::as_ptr(setup));
+        setup(self) == setup(other) && self.environment == other.environment
+    }
+
     /// Cleans up after a command that has ended, and gives the notes that say what was done.
     pub fn finish(&self) -> Vec<String> {
         let outcome = self.confined.as_ref().map(|(setup, watch)| watch.take_back(&setup.policy.writable));

@@ -1,99 +1,86 @@
-//! Turns a command into a running bash, with its folder, environment and confinement.
+//! Finds a shell for a command: the spare one if it fits, or else a new one.
 
-use std::ffi::{CString, OsStr, OsString};
-use std::fs::File;
-use std::io::{self, Seek, Write};
-use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
+use std::ffi::OsStr;
+use std::io;
 use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use rustix::fs::{Access, access};
 
 use super::login;
-use super::process::terminal::Terminal;
-use super::process::{Child, Plan, Processes, c_string, nameless_file, variable};
+use super::primed::{Launched, Primed, Recipe};
+use super::process::{Processes, c_string};
 use super::refusal::Refusal;
 use crate::confine::Permit;
+use crate::lock;
 
 pub struct Launcher {
-    pub processes: Arc<Processes>,
-    pub path: OsString,
-    bash: CString,
+    pub recipe: Recipe,
+    /// The folder that most commands start in.
+    usual: PathBuf,
+    /// A shell for the next command, started ahead. With it `bash echo` takes 0.9 ms, and without it 1.9.
+    spare: Mutex<Option<Spare>>,
 }
 
-pub struct Launched {
-    pub child: Child,
-    /// Readable once the shell has exited.
-    pub exit: OwnedFd,
-    /// Stdout and stderr, or the terminal's output alone.
-    pub outputs: Vec<OwnedFd>,
-    pub terminal: Option<Terminal>,
+struct Spare {
+    shell: Primed,
+    permit: Arc<Permit>,
+    /// Its folder's device and inode.
+    folder: Option<(u64, u64)>,
 }
 
 impl Launcher {
-    pub fn new() -> Result<Launcher, Refusal> {
+    pub fn new(usual: &Path) -> Result<Launcher, Refusal> {
         let processes = Processes::new()?;
         let path = login::path(&processes);
         let bash = c_string(find_bash(&path).ok_or(Refusal::NoBash)?.as_os_str().as_bytes())?;
-        Ok(Launcher { processes, path, bash })
+        Ok(Launcher { recipe: Recipe { processes, bash, path }, usual: usual.to_owned(), spare: Mutex::default() })
     }
 
-    pub fn launch(
-        &self,
-        command: &str,
-        folder: &Path,
-        on_terminal: bool,
-        permit: &Permit,
-    ) -> Result<Launched, Refusal> {
-        if on_terminal {
-            let terminal = Terminal::open()?;
-            let outputs = vec![terminal.output()?];
-            let (child, exit) = self.start(command, folder, [terminal.device(); 3], true, permit)?;
-            return Ok(Launched { child, exit, outputs, terminal: Some(terminal) });
+    pub fn launch(&self, command: &str, folder: &Path, terminal: bool, permit: &Permit) -> Result<Launched, Refusal> {
+        let command = c_string(command)?;
+        let spare = lock(&self.spare).take_if(|_| !terminal && folder == self.usual);
+        let shell = match spare {
+            Some(spare) if spare.fits(folder, permit) => spare.shell,
+            stale => {
+                stale.into_iter().for_each(Spare::discard);
+                self.recipe.prime(folder, terminal, permit)?
+            }
+        };
+        Ok(shell.run(&command)?)
+    }
+
+    /// Starts a spare shell, in the hope that the next command's permit will be like this one.
+    pub fn look_ahead(&self, permit: &Arc<Permit>) {
+        let mut spare = lock(&self.spare);
+        // bash runs the file that BASH_ENV names as it starts, and that must not happen early.
+        if spare.is_none() && !permit.environment().contains_key(OsStr::new("BASH_ENV")) {
+            let (folder, shell) = (identity(&self.usual), self.recipe.prime(&self.usual, false, permit));
+            *spare = shell.ok().map(|shell| Spare { shell, permit: permit.clone(), folder });
         }
-        let (null, (stdout, to_stdout), (stderr, to_stderr)) = (File::open("/dev/null")?, io::pipe()?, io::pipe()?);
-        let stdio = [null.as_fd(), to_stdout.as_fd(), to_stderr.as_fd()];
-        let (child, exit) = self.start(command, folder, stdio, false, permit)?;
-        Ok(Launched { child, exit, outputs: vec![stdout.into(), stderr.into()], terminal: None })
     }
 
-    fn start(
-        &self,
-        command: &str,
-        folder: &Path,
-        stdio: [BorrowedFd; 3],
-        terminal: bool,
-        permit: &Permit,
-    ) -> Result<(Child, OwnedFd), Refusal> {
-        // The command goes in a file, and the line that loads it in two variables. So it may be of any length, and
-        // the shell's arguments have no word that its own `pgrep -f` or `pkill -f` would find.
-        let mut file = nameless_file()?;
-        file.write_all(c_string(command)?.as_bytes_with_nul())?;
-        file.rewind()?;
-        let (fd, name) = (file.as_raw_fd(), "BASH_EXECUTION_STRING");
-        let load = format!("unset _0 _1; IFS= read -r -d '' -u {fd} {name} && exec {fd}<&- && eval -- \"${name}\"");
-
-        let mut own: Vec<(&str, &OsStr)> =
-            vec![("_0", "eval".as_ref()), ("_1", load.as_ref()), ("PWD", folder.as_ref()), ("PATH", &self.path)];
-        own.extend(terminal.then_some(("TERM", "xterm-256color".as_ref())));
-        let inherited = permit.environment().iter().filter(|(name, _)| own.iter().all(|(other, _)| name != other));
-        let inherited = inherited.map(|(name, value)| variable(name, value));
-        let environment = inherited.chain(own.iter().map(|(name, value)| variable(name, value)));
-
-        let mut arguments: Vec<_> = permit.wrapper().iter().map(CString::as_c_str).collect();
-        // Without --norc, a bash that finds itself under ssh reads ~/.bashrc.
-        arguments.extend([&self.bash, c"--norc", c"-c", c"$_0 \"$_1\"", c"bash"]);
-        self.processes.start(&Plan {
-            arguments: &arguments,
-            environment: &environment.collect::<Result<Vec<_>, _>>()?,
-            folder: &c_string(folder.as_os_str().as_bytes())?,
-            stdio,
-            terminal,
-            inherit: Some(file.as_fd()),
-            permit: Some(permit),
-        })
+    /// Ends every process. False if no command had one running.
+    pub fn close(&self) -> bool {
+        lock(&self.spare).take().into_iter().for_each(Spare::discard);
+        self.recipe.processes.close()
     }
+}
+
+impl Spare {
+    fn fits(&self, folder: &Path, permit: &Permit) -> bool {
+        self.permit.is_like(permit) && self.folder == identity(folder) && self.shell.launched.child.is_running()
+    }
+
+    fn discard(self) {
+        self.shell.launched.child.kill();
+    }
+}
+
+fn identity(folder: &Path) -> Option<(u64, u64)> {
+    folder.metadata().ok().map(|found| (found.dev(), found.ino()))
 }
 
 /// The folder to start in. The guest has checked it, but the host does not take its word.

@@ -43,7 +43,7 @@ fn ask(processes: &Arc<Processes>, flags: &CStr) -> Option<Vec<PathBuf>> {
         folder: &home,
         stdio: [null.as_fd(), printed.as_fd(), null.as_fd()],
         terminal: false,
-        inherit: None,
+        inherit: &[],
         permit: None,
     };
     let (child, exit) = processes.start(&plan).ok()?;

@@ -1,6 +1,6 @@
 //! The `bash` and `job` tools.
 //!
-//! A command is started on the caller's thread (`launch`, `process`) and then belongs to a thread of its own
+//! A command is started on the caller's thread (`launch`, `primed`, `process`) and then belongs to a thread of its own
 //! (`watch`), which gathers its `output` into a shared record (`run`) until the shell ends. After that `leftovers`
 //! reads for its children. A call waits on another thread (`wait`), and `report` words its reply.
 //! `jobs` numbers the records that can be asked about later. What a command may touch is decided in `crate::confine`.
@@ -13,6 +13,7 @@ mod launch;
 mod leftovers;
 mod login;
 mod output;
+mod primed;
 mod process;
 mod refusal;
 mod report;
@@ -34,13 +35,14 @@ use crate::{Options, lock};
 pub(crate) use command::command;
 use end::End;
 use jobs::Jobs;
-use launch::{Launched, Launcher};
+use launch::Launcher;
 use leftovers::Leftovers;
+use primed::Launched;
 use process::Child;
 use refusal::Refusal;
 use report::{Done, Reporter};
 use run::{Run, State};
-use thread::{Thread, Threads};
+use thread::Thread;
 use wait::Wait;
 pub(crate) use watch::AfterCommand;
 use watch::Watch;
@@ -54,7 +56,8 @@ pub(crate) struct Shell {
     guard: Guard,
     reporter: Reporter,
     jobs: Arc<Mutex<Jobs>>,
-    threads: Threads,
+    /// Whether more than one call is expected.
+    looks_ahead: bool,
     /// Made for the first command, so that a conversation without one pays nothing.
     setup: OnceLock<(Launcher, Arc<Leftovers>)>,
     /// The newest command's, to clean up after the children that only `close` ends.
@@ -69,7 +72,7 @@ impl Shell {
             guard: Guard::new(options, workspaces)?,
             reporter: Reporter { budget: max_output_bytes },
             jobs: Arc::default(),
-            threads: Threads::default(),
+            looks_ahead: options.jobs,
             setup: OnceLock::new(),
             last_permit: Mutex::default(),
         })
@@ -77,7 +80,7 @@ impl Shell {
 
     /// `after` runs on the command's own thread, even if the command does not start, unless no thread does.
     pub fn bash(&self, command: String, options: BashOptions, after: AfterCommand, responder: Responder) {
-        let (watcher, waiter) = match self.threads.take().and_then(|watcher| Ok((watcher, self.threads.take()?))) {
+        let (watcher, waiter) = match Thread::new().and_then(|watcher| Ok((watcher, Thread::new()?))) {
             Ok(threads) => threads,
             Err(error) => return responder.send(Refusal::from(error).into()),
         };
@@ -102,14 +105,20 @@ impl Shell {
             watch.run(child, timeout, &leftovers, after);
             lock(&jobs).trim();
         });
-        if let (Some(id), true) = (id, options.background) {
-            return responder.send(report::started(id));
+        let permit = run.permit.clone();
+        match id.filter(|_| options.background) {
+            Some(id) => responder.send(report::started(id)),
+            None => self.await_reply(waiter, run, id, options, responder),
         }
+        self.setup.get().filter(|_| self.looks_ahead).inspect(|(launcher, _)| launcher.look_ahead(&permit));
+    }
 
+    /// Answers a call to `bash` when its command ends, or goes on as a job. `id` is present if it is one already.
+    fn await_reply(&self, thread: Thread, run: Arc<Run>, id: Option<u64>, options: BashOptions, responder: Responder) {
         let (jobs, reporter, stopped) =
             (self.jobs.clone(), self.reporter.within(options.max_output_bytes), run.clone());
         responder.cancel.then(move || stopped.stop(End::Cancelled));
-        waiter.answer(responder, move |cancel| {
+        thread.answer(responder, move |cancel| {
             let time = options.wait_ms.map(millis);
             if options.terminal { Wait::Pause(time) } else { Wait::Time(time) }.wait(&run, &Cancel::default());
             // A late cancel must spare the job, and the children that outlive the shell.
@@ -127,11 +136,12 @@ impl Shell {
         let (launcher, leftovers) = match self.setup.get() {
             Some(setup) => setup,
             None => {
-                let setup = (Launcher::new()?, Arc::new(Leftovers::start()?));
+                let setup = (Launcher::new(&self.workspaces[0])?, Arc::new(Leftovers::start()?));
                 self.setup.get_or_init(|| setup)
             }
         };
-        let (permit, (bell, ear)) = (Arc::new(self.guard.prepare(command, &folder, &launcher.path)?), bell::bell()?);
+        let (permit, (bell, ear)) =
+            (Arc::new(self.guard.prepare(command, &folder, &launcher.recipe.path)?), bell::bell()?);
         let Launched { child, exit, outputs, terminal } =
             launcher.launch(command, &folder, options.terminal, &permit)?;
         *lock(&self.last_permit) = Some(permit.clone());
@@ -175,7 +185,7 @@ impl Shell {
             (None, Some(_)) => Wait::Pause(time),
             (None, None) => Wait::Time(time.or(Some(Duration::ZERO))),
         };
-        let thread = self.threads.take()?;
+        let thread = Thread::new()?;
         match &options.input {
             _ if options.kill => run.stop(End::Killed),
             Some(input) => run.type_in(id, input)?,
@@ -193,7 +203,7 @@ impl Shell {
                 run.sleep(state, Some(deadline), false);
             }
         }
-        if self.setup.get().is_some_and(|(launcher, _)| launcher.processes.close()) {
+        if self.setup.get().is_some_and(|(launcher, _)| launcher.close()) {
             lock(&self.last_permit).iter().for_each(|permit| drop(permit.finish()));
         }
     }

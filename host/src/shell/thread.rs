@@ -1,41 +1,19 @@
-//! Threads that are taken before their work is known, so that the lack of one is a clean refusal.
+//! A thread that is started before its work is known, so that the lack of one is a clean refusal.
 
-use std::sync::{Arc, Mutex, mpsc};
+use std::sync::mpsc;
 
 use crate::call::{Cancel, Responder};
-use crate::{Reply, contained, lock};
-
-/// Enough for one command and its reply.
-const MAX_IDLE: usize = 2;
-
-/// The idle threads, which end when this is dropped.
-#[derive(Default)]
-pub struct Threads(Arc<Mutex<Vec<Thread>>>);
+use crate::{Reply, contained};
 
 pub struct Thread(mpsc::Sender<Box<dyn FnOnce() + Send>>);
 
-impl Threads {
-    pub fn take(&self) -> std::io::Result<Thread> {
-        if let Some(thread) = lock(&self.0).pop() {
-            return Ok(thread);
-        }
-        let (pool, (sender, mut receiver)) = (Arc::downgrade(&self.0), mpsc::channel::<Box<dyn FnOnce() + Send>>());
-        std::thread::Builder::new().name("shell".into()).spawn(move || {
-            while let Ok(work) = receiver.recv() {
-                work();
-                let Some(pool) = pool.upgrade() else { return };
-                let (mut idle, sender);
-                (idle, (sender, receiver)) = (lock(&pool), mpsc::channel());
-                if idle.len() < MAX_IDLE {
-                    idle.push(Thread(sender));
-                }
-            }
-        })?;
+impl Thread {
+    pub fn new() -> std::io::Result<Thread> {
+        let (sender, work) = mpsc::channel::<Box<dyn FnOnce() + Send>>();
+        std::thread::Builder::new().name("shell".into()).spawn(move || work.recv().map(|work| work()))?;
         Ok(Thread(sender))
     }
-}
 
-impl Thread {
     pub fn run(self, work: impl FnOnce() + Send + 'static) {
         // The receiver waits for exactly this.
         let _ = self.0.send(Box::new(work));

@@ -17,7 +17,7 @@ use rustix::process::{
 /// Runs `child` in a new process, which exits if it returns. Like `posix_spawn`, this lends the
 /// host's memory to the child until it executes a program, so the cost does not grow with the host.
 ///
-/// With it `bash echo` takes 2.0 ms. With `std::process::Command`, which must fork to confine a child, it takes 2.6.
+/// With it `bash echo` takes 0.9 ms. With `std::process::Command`, which must fork to confine a child, it takes 1.4.
 ///
 /// # Safety
 /// All signals are blocked, and `child` does nothing but make system calls.

@@ -151,6 +151,15 @@ impl Family {
 }
 
 impl Child {
+    pub fn is_running(&self) -> bool {
+        spawn::is_running(self.pid)
+    }
+
+    /// Ends a shell that has started nothing.
+    pub fn kill(self) {
+        spawn::kill(self.pid);
+    }
+
     /// How the shell ended. Absent if it runs, or if something else in this process collected the status.
     pub fn status(&self) -> Option<WaitIdStatus> {
         spawn::wait(self.pid, WaitIdOptions::NOWAIT | WaitIdOptions::NOHANG).ok().flatten()
@@ -161,7 +170,7 @@ impl Drop for Child {
     fn drop(&mut self) {
         let Family { processes, mark } = &self.family;
         let mut roll = lock(&processes.roll);
-        if spawn::is_running(self.pid) {
+        if self.is_running() {
             roll.send(&(*mark..=*mark), Some(Signal::KILL));
         }
         roll.leaders.iter_mut().for_each(|leader| leader.released |= leader.mark == *mark);

@@ -8,7 +8,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::{mem, ptr};
 
 use rustix::io::{FdFlags, fcntl_setfd, retry_on_intr};
-use rustix::process::{Pid, WaitId, WaitIdOptions, WaitIdStatus, waitid};
+use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, WaitIdStatus, kill_process, waitid};
 
 use super::system;
 use crate::confine::{Permit, Unconfinable};
@@ -23,8 +23,8 @@ pub struct Plan<'a> {
     pub stdio: [BorrowedFd<'a>; 3],
     /// Whether stdin becomes the session's terminal. Otherwise it has none.
     pub terminal: bool,
-    /// A descriptor to pass on under its own number.
-    pub inherit: Option<BorrowedFd<'a>>,
+    /// Descriptors to pass on under their own numbers.
+    pub inherit: &'a [BorrowedFd<'a>],
     pub permit: Option<&'a Permit>,
 }
 
@@ -74,7 +74,7 @@ fn prepare(plan: &Plan) -> io::Result<()> {
     rustix::stdio::dup2_stdout(stdout)?;
     rustix::stdio::dup2_stderr(stderr)?;
     system::close_others_on_exec();
-    if let Some(fd) = plan.inherit {
+    for fd in plan.inherit {
         fcntl_setfd(fd, FdFlags::empty())?;
     }
     for signal in 1..=64 {
@@ -140,6 +140,13 @@ pub fn exit_notice(child: Pid) -> io::Result<OwnedFd> {
 
 pub fn is_running(child: Pid) -> bool {
     matches!(wait(child, WaitIdOptions::NOWAIT | WaitIdOptions::NOHANG), Ok(None))
+}
+
+/// Kills a child and waits for that, but does not reap it.
+pub fn kill(child: Pid) {
+    if is_running(child) && kill_process(child, Signal::KILL).is_ok() {
+        let _ = wait(child, WaitIdOptions::NOWAIT);
+    }
 }
 
 /// Waits for a child's exit, and reaps it unless the options say otherwise.

@@ -7,7 +7,7 @@ use std::io::{self, PipeWriter};
 use std::os::fd::AsFd;
 use std::os::unix::fs::FileExt;
 
-use rustix::process::{Pid, Signal, WaitIdOptions, kill_process};
+use rustix::process::{Pid, WaitIdOptions};
 
 use super::spawn::{self, Plan, variable};
 use super::system;
@@ -37,7 +37,7 @@ impl Watchdog {
             folder: c"/",
             stdio: [stdin.as_fd(), groups.as_fd(), null.as_fd()],
             terminal: false,
-            inherit: None,
+            inherit: &[],
             permit: None,
         };
         Ok(Watchdog { pid: spawn::spawn(&plan, None)?, _leash: leash, groups })
@@ -57,9 +57,7 @@ impl Watchdog {
 
 impl Drop for Watchdog {
     fn drop(&mut self) {
-        if self.is_running() {
-            let _ = kill_process(self.pid, Signal::KILL);
-        }
+        spawn::kill(self.pid);
         let _ = spawn::wait(self.pid, WaitIdOptions::empty());
     }
 }
