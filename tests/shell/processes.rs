@@ -195,7 +195,7 @@ fn ten_thousand_calls_leave_the_server_level() {
         ok(mcp.call("bash", json!({"command": "sleep 0.01 &"})));
         refused(mcp.call("bash", json!({"command": "exit 1"})));
         ok(mcp.call("read", json!({"path": "f"})));
-        ok(mcp.call("write", json!({"path": "f", "content": "text\n"})));
+        ok(mcp.call("write", json!({"path": "f", "content": format!("{id}\n")})));
         id += 3;
     };
     (0..100).for_each(|_| ten_calls(&mut mcp));

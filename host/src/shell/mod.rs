@@ -70,7 +70,7 @@ impl Shell {
         Ok(Shell {
             workspaces: workspaces.to_vec(),
             guard: Guard::new(options, workspaces)?,
-            reporter: Reporter { budget: max_output_bytes },
+            reporter: Reporter::new(max_output_bytes),
             jobs: Arc::default(),
             looks_ahead: options.jobs,
             setup: OnceLock::new(),
@@ -116,7 +116,7 @@ impl Shell {
     /// Answers a call to `bash` when its command ends, or goes on as a job. `id` is present if it is one already.
     fn await_reply(&self, thread: Thread, run: Arc<Run>, id: Option<u64>, options: BashOptions, responder: Responder) {
         let (jobs, reporter, stopped) =
-            (self.jobs.clone(), self.reporter.within(options.max_output_bytes), run.clone());
+            (self.jobs.clone(), self.reporter.for_call(options.max_output_bytes, &responder), run.clone());
         responder.cancel.then(move || stopped.stop(End::Cancelled));
         thread.answer(responder, move |cancel| {
             let time = options.wait_ms.map(millis);
@@ -152,7 +152,7 @@ impl Shell {
     }
 
     pub fn job(&self, options: JobOptions, responder: Responder) {
-        let reporter = self.reporter.within(options.max_output_bytes);
+        let reporter = self.reporter.for_call(options.max_output_bytes, &responder);
         let Some(id) = options.id else { return responder.send(reporter.list(&lock(&self.jobs))) };
         let (thread, run, wait) = match self.act_on(id, &options) {
             Ok(begun) => begun,

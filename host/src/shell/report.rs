@@ -7,6 +7,7 @@ use super::jobs::Jobs;
 use super::output::excerpt::{self, Room};
 use super::run::{Run, State};
 use crate::Reply;
+use crate::call::Responder;
 use crate::sandbox::{BashOptions, JobOptions};
 
 /// Some clients cut a reply that has more lines, or an error that has more bytes.
@@ -19,7 +20,9 @@ const PAGE_NOTE_BYTES: usize = 400;
 
 #[derive(Clone, Copy)]
 pub struct Reporter {
-    pub budget: usize,
+    budget: usize,
+    /// What the notice before the reply takes.
+    notice: Room,
 }
 
 /// What a call to `job` did before its reply.
@@ -31,9 +34,16 @@ pub struct Done {
 }
 
 impl Reporter {
-    /// The same, within a smaller budget that a call asked for.
-    pub fn within(self, bytes: Option<u32>) -> Reporter {
-        Reporter { budget: bytes.map_or(self.budget, |bytes| (bytes as usize).clamp(1000, self.budget)) }
+    pub fn new(budget: usize) -> Reporter {
+        Reporter { budget, notice: Room::of("") }
+    }
+
+    /// The same for one call, which may have asked for a smaller budget.
+    pub fn for_call(self, bytes: Option<u32>, responder: &Responder) -> Reporter {
+        Reporter {
+            budget: bytes.map_or(self.budget, |bytes| (bytes as usize).clamp(1000, self.budget)),
+            notice: Room::of(responder.notice.as_deref().unwrap_or_default()),
+        }
     }
 
     /// The longest line that any page can show.
@@ -155,7 +165,7 @@ impl Reporter {
     /// What is left for output beside the notes. The reply's last newline is dropped.
     fn room(self, notes: &[String], failed: bool) -> Room {
         let bytes = if failed { self.budget.min(MAX_ERROR_BYTES) } else { self.budget };
-        notes.iter().fold(Room { bytes: bytes + 1, lines: MAX_LINES }, |room, note| room.beside(note))
+        notes.iter().fold(Room { bytes: bytes + 1, lines: MAX_LINES }.less(self.notice), |room, note| room.beside(note))
     }
 }
 

@@ -16,7 +16,8 @@ fn run(shell: &Shell, command: &str, after: AfterCommand) -> String {
         follow_with: String::new(),
         max_output_bytes: None,
     };
-    let (call, responder) = Call::new();
+    let (call, mut responder) = Call::new();
+    responder.notice = command.contains("seq").then(|| format!("[{}]", "n".repeat(60)));
     shell.bash(command.to_owned(), options, after, responder);
     call.wait().text
 }

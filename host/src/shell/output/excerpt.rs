@@ -17,13 +17,17 @@ pub struct Room {
 }
 
 impl Room {
+    /// What `text` takes, with the newline that ends it.
+    pub fn of(text: &str) -> Room {
+        Room { bytes: text.len() + usize::from(is_open(text)), lines: text.lines().count() }
+    }
+
     pub fn less(self, other: Room) -> Room {
         Room { bytes: self.bytes.saturating_sub(other.bytes), lines: self.lines.saturating_sub(other.lines) }
     }
 
-    /// What is left beside `text` and the newline that ends it.
     pub fn beside(self, text: &str) -> Room {
-        self.less(Room { bytes: text.len() + usize::from(is_open(text)), lines: text.lines().count() })
+        self.less(Room::of(text))
     }
 
     fn half(self) -> Room {
