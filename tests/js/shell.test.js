@@ -26,7 +26,7 @@ test("the function gets the command, its folder, its timeout and the budget, in 
   await (await open({ workspace, shell, dialect: "claude-code" })).call("Bash", '{"command": "ls", "timeout": 7000}');
   assert.deepEqual(seen, [
     ["echo '$x'", { cwd: `${workspace}/sub`, timeoutMs: 5000, maxOutputBytes: 2000 }],
-    ["ls", { cwd: workspace, timeoutMs: 7000, maxOutputBytes: 50_000 }],
+    ["ls", { cwd: workspace, timeoutMs: 7000, maxOutputBytes: 30_000 }],
   ]);
 });
 
