@@ -2,6 +2,7 @@
 
 use globset::{GlobBuilder, GlobSet};
 
+use super::names::Names;
 use crate::refusal::Refusal;
 use crate::workspace::{Entry, Kind, Place, Workspace};
 
@@ -13,6 +14,7 @@ pub struct Glob {
     wanted: Vec<Single>,
     excluded: Vec<Single>,
     start: Place,
+    ignore_case: bool,
     /// The length of the path of a linked folder's target, and the path that the glob knows it by.
     link: Option<(usize, String)>,
 }
@@ -25,8 +27,6 @@ struct Single {
     folders_only: bool,
     /// Parts such as `[team]`. Where something has that name, they mean nothing else.
     names: Vec<String>,
-    /// What every name that it matches holds, and whether at its end.
-    clue: (String, bool),
 }
 
 impl Glob {
@@ -40,7 +40,7 @@ impl Glob {
             // A name may hold a comma.
             all.extend((!globs.contains('!')).then_some(globs));
         }
-        let mut glob = Glob { wanted: Vec::new(), excluded: Vec::new(), start: start.clone(), link: None };
+        let mut glob = Glob { wanted: Vec::new(), excluded: Vec::new(), start: start.clone(), ignore_case, link: None };
         for single in all {
             match single.strip_prefix('!') {
                 Some(single) => glob.excluded.push(Single::new(single, start, ignore_case)?),
@@ -71,14 +71,16 @@ impl Glob {
         })
     }
 
-    /// False only for a name that [`Glob::admits`] would refuse, and much quicker.
-    pub fn may_admit(&self, name: &str) -> bool {
-        let holds = |(clue, is_end): &(String, bool)| if *is_end { name.ends_with(clue) } else { name.contains(clue) };
-        self.wanted.is_empty() || self.wanted.iter().any(|single| holds(&single.clue))
+    pub fn names(&self) -> Names {
+        Names::of(self.wanted.iter().map(|single| &single.text[..]).filter(|_| !self.ignore_case))
+    }
+
+    pub fn has_exclusions(&self) -> bool {
+        !self.excluded.is_empty()
     }
 
     pub fn admits(&self, entry: &Entry) -> bool {
-        self.may_admit(entry.name) && self.admits_path(entry.path, entry.kind)
+        self.admits_path(entry.path, entry.kind)
     }
 
     /// `path` is from the workspace, and need not exist.
@@ -142,7 +144,6 @@ impl Single {
                 .filter(|part| may_be_name(part) && !part.contains(','))
                 .map(String::from)
                 .collect(),
-            clue: if ignore_case { Default::default() } else { clue(text) },
         })
     }
 
@@ -184,12 +185,4 @@ fn may_be_name(part: &str) -> bool {
 fn or_name(part: &str) -> String {
     let name: String = part.chars().flat_map(|c| "[]{},".contains(c).then_some('\\').into_iter().chain([c])).collect();
     if globset::Glob::new(part).is_ok() { format!("{{{name},{part}}}") } else { name }
-}
-
-/// The last plain text of a glob's last name.
-fn clue(glob: &str) -> (String, bool) {
-    let before_wildcards = glob.trim_end_matches(['*', '?']);
-    let plain = before_wildcards.rsplit(['/', '*', '?', ']', '}', '\\']).next().unwrap_or_default();
-    // `a**` can match past a `/` only as a whole part, which leaves nothing plain.
-    (plain.into(), before_wildcards.len() == glob.len())
 }

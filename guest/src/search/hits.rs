@@ -71,7 +71,7 @@ impl Sink for Hits<'_> {
     }
 
     fn context(&mut self, _: &Searcher, context: &SinkContext) -> io::Result<bool> {
-        let text = excerpt(lines::without_ending(context.bytes()), 0, LINE_WIDTH);
+        let text = shown(context.bytes(), 0);
         let line = Line { number: self.lines_before + context.line_number().unwrap_or(0), is_match: false, text };
         match (context.kind(), self.groups.last_mut()) {
             (SinkContextKind::After, Some(group)) => group.push(line),
@@ -151,12 +151,15 @@ impl<'a> Hits<'a> {
     /// Records a match of one or more lines. False once there is no room for another.
     fn group(&mut self, first: u64, matched: &[u8], focus: usize) -> bool {
         let mut group = std::mem::take(&mut self.before);
-        for (number, line) in (first..).zip(matched.split_inclusive(|&byte| byte == b'\n')) {
-            let text = excerpt(lines::without_ending(line), if number == first { focus } else { 0 }, LINE_WIDTH);
+        let mut rest = matched;
+        for number in first.. {
+            let line;
+            (line, rest) = rest.split_at(lines::skip(rest, 0, 1));
+            let text = shown(line, if number == first { focus } else { 0 });
             // A row is longer than this, so the room never runs out early.
             self.room.take_bytes(text.len() + 2);
             group.push(Line { number, is_match: true, text });
-            if self.room.is_spent() {
+            if rest.is_empty() || self.room.is_spent() {
                 break;
             }
         }
@@ -165,4 +168,10 @@ impl<'a> Hits<'a> {
         self.groups.push(group);
         !self.room.is_spent()
     }
+}
+
+/// The line, or the part of a long one around byte `focus`.
+fn shown(line: &[u8], focus: usize) -> String {
+    let line = lines::without_ending(line);
+    if line.len() <= LINE_WIDTH { String::from_utf8_lossy(line).into() } else { excerpt(line, focus, LINE_WIDTH) }
 }

@@ -8,6 +8,7 @@ mod hits;
 mod index;
 mod lines;
 mod listing;
+mod names;
 mod pattern;
 mod scope;
 

@@ -3,11 +3,11 @@
 use ignore::types::{Types, TypesBuilder};
 
 use super::Glob;
+use super::names::Names;
 use crate::refusal::Refusal;
 use crate::text::clip;
 use crate::workspace::{Entry, Kind};
 
-#[derive(Default)]
 pub struct Scope<'a> {
     pub path: Option<&'a str>,
     pub glob: Option<&'a str>,
@@ -20,6 +20,7 @@ pub struct Scope<'a> {
 
 pub struct Selection {
     glob: Option<Glob>,
+    pub names: Names,
     types: Option<Types>,
     files_only: bool,
 }
@@ -33,15 +34,22 @@ impl Selection {
                 .build()
                 .map_err(|_| Refusal::UnknownFileType(clip(name, 80)))
         };
-        Ok(Selection { glob, types: scope.file_type.map(types).transpose()?, files_only: scope.files_only })
+        Ok(Selection {
+            names: glob.as_ref().map(Glob::names).unwrap_or_default(),
+            glob,
+            types: scope.file_type.map(types).transpose()?,
+            files_only: scope.files_only,
+        })
     }
 
-    pub fn may_take(&self, name: &str) -> bool {
-        self.glob.as_ref().is_none_or(|glob| glob.may_admit(name))
+    /// False if a folder of this name is neither taken nor pruned, wherever it lies.
+    pub fn may_judge_folder(&self, name: &str) -> bool {
+        self.glob.as_ref().is_some_and(Glob::has_exclusions) || (!self.files_only && self.names.may_hold(name))
     }
 
     pub fn takes(&self, entry: &Entry) -> bool {
         !(self.files_only && entry.kind == Kind::Folder)
+            && self.names.may_hold(entry.name)
             && self.glob.as_ref().is_none_or(|glob| glob.admits(entry))
             && self.types.as_ref().is_none_or(|types| !types.matched(entry.name, false).is_ignore())
     }

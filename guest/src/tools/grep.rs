@@ -64,8 +64,9 @@ pub fn begin(workspace: &Workspace, request: &Grep, view: View) -> Result<(Searc
         path: request.path.as_deref(),
         glob: glob.as_deref(),
         file_type: request.file_type.as_deref(),
+        glob_in_any_case: false,
+        files_only: true,
         include_ignored: request.include_ignored,
-        ..Scope::default()
     };
     Search::begin(workspace, &scope, Some(lines), Listing::new(skip, request.limit, view.budget))
 }

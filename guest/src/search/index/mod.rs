@@ -79,7 +79,7 @@ impl Index {
         }
         // Under a folder that is ignored, and so not in the tree, a search has other rules.
         root.tree.folder(&search.walk.start.path)?;
-        narrow::narrow(search, &self.filters, root.tree.folder(&folder)?, folder, &name)
+        narrow::narrow(search, &self.filters, root.tree.folder(&folder)?, &folder, &name)
     }
 }
 

@@ -1,14 +1,16 @@
 //! Walks the tree as a scan would walk the disk, and keeps only what may match.
 
-use super::reading::{Content, Text};
+use std::slice;
+
+use super::reading::{Block, Content, Text};
 use crate::search::lines::{MOST_HELD, Sieve, Stretch, Stretches};
 use crate::search::{Chosen, Piece, Search};
 use crate::text::sieve::{Filters, Passed};
 use crate::workspace::{Body, Branch, Entry, Folder, Kind, Node, Skipped};
 
 /// The work of a piece, in bytes to read. Opening a file counts as some.
-const PIECE_BYTES: usize = 2 << 20;
-const OPEN_BYTES: usize = 32 << 10;
+const PIECE_BYTES: usize = 1 << 20;
+const OPEN_BYTES: usize = 16 << 10;
 /// A common word fills a reply from the first few pieces, so the rest of the tree is left for later.
 const MOST_PIECES: usize = 2;
 const MOST_DEPTH: usize = 64;
@@ -19,7 +21,8 @@ struct Narrowing<'a> {
     search: &'a Search,
     /// Absent if only paths are wanted.
     sieve: Option<(Sieve<'a>, Passed)>,
-    path: String,
+    /// The path of the current entry, in parts, since few are ever spelt out.
+    path: Vec<&'a str>,
     pieces: Vec<Piece>,
     /// The piece being filled.
     chosen: Vec<Chosen>,
@@ -32,13 +35,14 @@ pub fn narrow(
     search: &Search,
     filters: &Filters,
     folder: &Folder<Content>,
-    path: String,
+    path: &str,
     name: &str,
 ) -> Option<Vec<Piece>> {
     let sieve = match &search.query.lines {
         Some(lines) => Some(lines.sieve().and_then(|sieve| filters.sift(sieve.needles).map(|passed| (sieve, passed)))?),
         None => None,
     };
+    let path = [path].into_iter().filter(|path| !path.is_empty()).collect();
     let mut narrowing = Narrowing {
         search,
         sieve,
@@ -48,40 +52,52 @@ pub fn narrow(
         skipped: Skipped::default(),
         bytes: 0,
     };
-    narrowing.folder(folder, name, 0);
+    narrowing.folder(folder, name);
     narrowing.end_piece();
     Some(narrowing.pieces)
 }
 
-impl Narrowing<'_> {
-    fn folder(&mut self, folder: &Folder<Content>, after: &str, depth: usize) {
+impl<'a> Narrowing<'a> {
+    fn folder(&mut self, folder: &'a Folder<Content>, after: &str) {
         if folder.rules.unusable().next().is_some() {
             self.end_piece();
             self.skipped.unusable.extend(folder.rules.unusable().cloned());
         }
+        let mut nodes = folder.nodes[if after.is_empty() { 0 } else { folder.after(after) }..].iter();
         self.skipped.unreadable += if after.is_empty() { folder.unreadable } else { 0 };
-        for node in &folder.nodes[folder.after(after)..] {
-            // Nearly every entry ends here, before its path is spelt out.
-            match (&node.body, &self.sieve) {
-                (Body::File { kept: Content::Text(text), .. }, Some((sieve, passed)))
-                    if !may_match(text, sieve, passed) =>
-                {
-                    continue;
-                }
-                (Body::File { .. }, _) if !self.search.query.selection.may_take(&node.name) => continue,
-                _ => {}
-            }
-            let length = self.path.len();
-            self.path.extend([if length == 0 { "" } else { "/" }, &node.name]);
-            self.node(node, depth);
-            self.path.truncate(length);
+        while let Some(node) = self.next(&mut nodes) {
+            self.path.push(&node.name);
+            self.node(node);
+            self.path.pop();
             if self.pieces.len() >= MOST_PIECES {
                 return self.leave(&node.name);
             }
         }
     }
 
-    fn node(&mut self, node: &Node<Content>, depth: usize) {
+    /// Passes over the files that are ruled out, which is nearly all of the work.
+    fn next(&self, nodes: &mut slice::Iter<'a, Node<Content>>) -> Option<&'a Node<Content>> {
+        let names = &self.search.query.selection.names;
+        for node in nodes {
+            let is_ruled_out = match (&node.body, &self.sieve) {
+                (Body::File { kept: Content::Text(text), .. }, Some((sieve, passed))) => {
+                    let mut may_match = passed.has(text.first) || (sieve.counts_encodings && !text.is_utf8);
+                    for block in &text.later {
+                        may_match |= passed.has(block.filter);
+                    }
+                    !may_match
+                }
+                (Body::File { .. }, _) => !names.may_hold(&node.name),
+                _ => false,
+            };
+            if !is_ruled_out {
+                return Some(node);
+            }
+        }
+        None
+    }
+
+    fn node(&mut self, node: &'a Node<Content>) {
         let kind = match node.body {
             Body::File { .. } => Kind::File,
             Body::Folder(_) | Body::Unlisted => Kind::Folder,
@@ -89,29 +105,32 @@ impl Narrowing<'_> {
             Body::Ignored => return self.skipped.ignored += 1,
             Body::Git => return,
         };
-        let (Search { query, walk, .. }, path) = (self.search, &self.path);
-        let entry = Entry::at(&walk.start, path, kind);
-        if kind == Kind::Link {
-            self.skipped.link(path);
-        }
-        if query.selection.prunes(&entry) {
-            return;
-        } else if query.takes(&entry) {
-            self.choose(&node.body, kind);
+        let Search { query, walk, .. } = self.search;
+        if kind != Kind::Folder || query.selection.may_judge_folder(&node.name) {
+            let path = self.path.join("/");
+            let entry = Entry::at(&walk.start, &path, kind);
+            if kind == Kind::Link {
+                self.skipped.link(&path);
+            }
+            if query.selection.prunes(&entry) {
+                return;
+            } else if query.takes(&entry) {
+                self.choose(path, &node.body, kind);
+            }
         }
         match &node.body {
-            Body::Folder(folder) if depth < MOST_DEPTH => self.folder(folder, "", depth + 1),
+            Body::Folder(folder) if self.path.len() < MOST_DEPTH => self.folder(folder, ""),
             Body::Folder(_) | Body::Unlisted => self.leave(""),
             _ => {}
         }
     }
 
-    fn choose(&mut self, body: &Body<Content>, kind: Kind) {
+    fn choose(&mut self, path: String, body: &Body<Content>, kind: Kind) {
         let (bytes, stretches) = match (body, &self.sieve) {
             (_, None) => (OPEN_BYTES / 16, None),
             (Body::File { kept: Content::Binary, .. }, _) => return self.skipped.binary += 1,
             (Body::File { kept: Content::Text(text), mark, .. }, Some((sieve, passed))) => {
-                let is_whole = sieve.whole_files || text.blocks.len() == 1 || (sieve.counts_encodings && !text.is_utf8);
+                let is_whole = sieve.whole_files || text.later.is_empty() || (sieve.counts_encodings && !text.is_utf8);
                 let all = (!is_whole).then(|| stretches(text, passed)).flatten();
                 let bytes =
                     all.as_ref().map_or(text.size, |all| all.iter().map(|stretch| stretch.end - stretch.start).sum());
@@ -119,7 +138,7 @@ impl Narrowing<'_> {
             }
             _ => (OPEN_BYTES, None),
         };
-        self.chosen.push(Chosen { path: self.path.clone(), kind, stretches });
+        self.chosen.push(Chosen { path, kind, stretches });
         self.bytes += bytes;
         if self.bytes >= PIECE_BYTES {
             self.end_piece();
@@ -129,7 +148,7 @@ impl Narrowing<'_> {
     /// Leaves what comes after `name` in the current folder for another step.
     fn leave(&mut self, name: &str) {
         self.end_piece();
-        self.pieces.push(Piece::Branch(Branch::After { folder: self.path.clone(), name: name.into() }));
+        self.pieces.push(Piece::Branch(Branch::After { folder: self.path.join("/"), name: name.into() }));
     }
 
     fn end_piece(&mut self) {
@@ -140,14 +159,11 @@ impl Narrowing<'_> {
     }
 }
 
-fn may_match(text: &Text, sieve: &Sieve, passed: &Passed) -> bool {
-    text.blocks.iter().any(|block| passed.has(block.filter)) || (sieve.counts_encodings && !text.is_utf8)
-}
-
 /// The lines of the blocks that passed. Absent if one is too long for an ordinary step.
 fn stretches(text: &Text, passed: &Passed) -> Option<Vec<Stretch>> {
     let mut all: Vec<Stretch> = Vec::new();
-    let mut runs = text.blocks.chunk_by(|a, b| a.start == b.start).peekable();
+    let blocks: Vec<Block> = text.blocks().collect();
+    let mut runs = blocks.chunk_by(|a, b| a.start == b.start).peekable();
     while let Some(run) = runs.next() {
         let (start, end) = (run[0].start, runs.peek().map_or(text.size, |next| next[0].start));
         match all.last_mut() {

@@ -23,12 +23,15 @@ pub enum Content {
 }
 
 pub struct Text {
-    pub blocks: Box<[Block]>,
+    /// Apart from the others, since most files have no more and every search asks it.
+    pub first: Filter,
+    pub later: Box<[Block]>,
     pub size: u32,
     pub is_utf8: bool,
 }
 
 /// It ends with a line, unless it holds no line break at all.
+#[derive(Clone, Copy)]
 pub struct Block {
     pub filter: Filter,
     /// The start of the line in which it begins, and the number of lines before that.
@@ -46,10 +49,16 @@ pub struct Reading {
     is_utf8: bool,
 }
 
+impl Text {
+    pub fn blocks(&self) -> impl Iterator<Item = Block> {
+        [Block { filter: self.first, start: 0, lines_before: 0 }].into_iter().chain(self.later.iter().copied())
+    }
+}
+
 impl Content {
     pub fn release(self, filters: &mut Filters) {
         if let Content::Text(text) = self {
-            text.blocks.iter().for_each(|block| filters.remove(block.filter));
+            text.blocks().for_each(|block| filters.remove(block.filter));
         }
     }
 }
@@ -75,20 +84,17 @@ impl Reading {
 
     /// Takes in one block. After the last, gives the file's content.
     pub fn step(&mut self, filters: &mut Filters) -> Option<Content> {
-        let has_ended = self.take_block(filters);
-        if let Ok(false) = has_ended {
-            return None;
+        match self.take_block(filters) {
+            Ok(false) => None,
+            Ok(true) => {
+                let (first, later) = (self.blocks[0].filter, self.blocks[1..].into());
+                Some(Content::Text(Text { first, later, size: self.size, is_utf8: self.is_utf8 }))
+            }
+            Err(_) => {
+                self.blocks.iter().for_each(|block| filters.remove(block.filter));
+                Some(Content::Opaque)
+            }
         }
-        let text = Content::Text(Text {
-            blocks: std::mem::take(&mut self.blocks).into(),
-            size: self.size,
-            is_utf8: self.is_utf8,
-        });
-        if has_ended.is_ok() {
-            return Some(text);
-        }
-        text.release(filters);
-        Some(Content::Opaque)
     }
 
     /// True if it was the last.

@@ -93,8 +93,11 @@ impl Reader {
         {
             match self.file.read(range.end - start, start).map_err(io::Error::other)?.0 {
                 chunk if chunk.is_empty() => break,
-                chunk if bytes.is_empty() => bytes = chunk,
-                chunk => bytes.extend(chunk),
+                chunk if chunk.len() as u64 == range.end - range.start => return Ok(chunk),
+                chunk => {
+                    bytes.reserve_exact((range.end - start) as usize);
+                    bytes.extend(chunk);
+                }
             }
         }
         Ok(bytes)

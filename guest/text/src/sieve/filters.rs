@@ -1,8 +1,8 @@
 //! For each block of text, a table that can only prove that a needle is not in it.
 //!
-//! A filter has a bit set for the hash of every four bytes in its block, whatever their case. It is as small as
-//! leaves half of its bits clear. Filters of one size lie side by side, 64 to a slab, so that one word of memory
-//! answers for 64 blocks.
+//! A filter has a bit set for the hash of every four bytes in its block, and of every six, whatever their case. With
+//! four alone, a name made of common words passes eight times as many files. A filter is as small as leaves half of its
+//! bits clear. Those of one size lie side by side, 64 to a slab, so that one word of memory answers for 64 blocks.
 
 use memchr::memmem;
 
@@ -11,11 +11,12 @@ use super::needles::{self, Needles, STRAYS};
 /// The most text that a filter should take.
 pub const BLOCK_BYTES: usize = 32 << 10;
 /// A block that ends inside a line must take this much more, for a needle that lies across its end.
-pub const OVERLAP_BYTES: usize = needles::MOST_BYTES;
+pub const OVERLAP_BYTES: usize = needles::MOST_BYTES * STRAYS[0].0.len();
 
-const GRAM: usize = 4;
+const SHORT: usize = 4;
+const LONG: usize = 6;
 const LEAST_BITS: usize = 64;
-const MOST_BITS: usize = 1 << 16;
+const MOST_BITS: usize = 1 << 17;
 
 #[derive(Clone, Copy)]
 pub struct Filter(u32);
@@ -34,7 +35,12 @@ pub struct Passed(Vec<u64>);
 
 impl Filters {
     pub fn new(most_bytes: usize) -> Filters {
-        Filters { slabs: Vec::new(), free: Default::default(), bytes_left: most_bytes, marks: Box::new([0; MOST_BITS]) }
+        Filters {
+            slabs: Vec::new(),
+            free: Default::default(),
+            bytes_left: most_bytes,
+            marks: vec![0; MOST_BITS].try_into().expect("it has that size"),
+        }
     }
 
     /// Absent if there is no room.
@@ -59,24 +65,25 @@ impl Filters {
 
     /// Absent if a needle is too short to rule anything out.
     pub fn sift(&self, needles: &Needles) -> Option<Passed> {
-        let hashes: Vec<Vec<usize>> = needles.texts.iter().map(|text| hashes(text).collect()).collect();
+        let hashes: Vec<Vec<usize>> = needles.texts.iter().map(|text| hashes_of_needle(text)).collect();
         let may_hold = |slab: &[u64], hashes: &[usize]| {
             let mut words = hashes.iter().map(|hash| slab[hash & (slab.len() - 1)]);
             words.try_fold(u64::MAX, |all, word| Some(all & word).filter(|&all| all != 0)).unwrap_or(0)
         };
         let passed = self.slabs.iter().map(|slab| hashes.iter().fold(0, |any, hashes| any | may_hold(slab, hashes)));
-        (needles.shortest() >= GRAM).then(|| Passed(passed.collect()))
+        (needles.shortest() >= SHORT).then(|| Passed(passed.collect()))
     }
 
     /// Fills in `marks`, and gives the size of the filter.
     fn mark(&mut self, block: &[u8]) -> usize {
-        if !block.is_ascii() && STRAYS.iter().any(|stray| memmem::find(block, stray.as_bytes()).is_some()) {
-            self.marks[..LEAST_BITS].fill(1);
-            return LEAST_BITS;
-        }
-        let mut size = (2 * block.len()).next_power_of_two().clamp(LEAST_BITS, MOST_BITS);
+        let mut size = (4 * block.len()).next_power_of_two().clamp(LEAST_BITS, MOST_BITS);
         self.marks[..size].fill(0);
-        hashes(block).for_each(|hash| self.marks[hash & (size - 1) & (MOST_BITS - 1)] = 1);
+        let mut mark_all = |text: &[u8]| {
+            let mask = (size - 1) & (MOST_BITS - 1);
+            hashes(text).for_each(|(short, long)| (self.marks[short & mask], self.marks[long & mask]) = (1, 1));
+        };
+        mark_all(block);
+        without_strays(block).into_iter().for_each(|text| mark_all(&text));
         while size > LEAST_BITS {
             let (low, high) = self.marks[..size].split_at_mut(size / 2);
             let set: u32 = low.iter().zip(&*high).map(|(low, high)| u32::from(low | high)).sum();
@@ -97,9 +104,32 @@ impl Passed {
     }
 }
 
-fn hashes(text: &[u8]) -> impl Iterator<Item = usize> {
-    let hash = |gram: &[u8; GRAM]| {
-        u64::from(u32::from_le_bytes(*gram) | 0x2020_2020).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 40
-    };
-    text.array_windows().map(move |gram| hash(gram) as usize)
+/// The hashes of the last four and the last six bytes, at each byte.
+fn hashes(text: &[u8]) -> impl Iterator<Item = (usize, usize)> {
+    let hash = |gram: u64| (gram.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 44) as usize;
+    let mut last = 0;
+    text.iter().map(move |byte| {
+        last = last << 8 | u64::from(byte | 0x20);
+        (hash(last & ((1 << (8 * SHORT)) - 1)), hash(last & ((1 << (8 * LONG)) - 1)))
+    })
+}
+
+/// The longer ones come first, as they rule out more.
+fn hashes_of_needle(text: &[u8]) -> Vec<usize> {
+    let long = hashes(text).skip(LONG - 1).map(|(_, long)| long);
+    long.chain(hashes(text).skip(SHORT - 1).map(|(short, _)| short)).collect()
+}
+
+/// The text with its letter for each of the [`STRAYS`]. Absent if it has none.
+fn without_strays(text: &[u8]) -> Option<Vec<u8>> {
+    let has = |(stray, _): &(&str, u8)| memmem::find(text, stray.as_bytes()).is_some();
+    STRAYS.iter().any(has).then(|| {
+        let (mut plain, mut rest) = (Vec::new(), text);
+        while let Some(&byte) = rest.first() {
+            let stray = STRAYS.iter().find(|(stray, _)| rest.starts_with(stray.as_bytes()));
+            plain.push(stray.map_or(byte, |(_, letter)| *letter));
+            rest = &rest[stray.map_or(1, |(stray, _)| stray.len())..];
+        }
+        plain
+    })
 }

@@ -31,11 +31,11 @@ impl Finder {
         let probes = [0, 1, last].map(|place| (place, [0; 16], [0; 16]));
         let mut several = Several { groups: Default::default(), any_case: needles.any_case, probes };
         needles.texts.iter().enumerate().for_each(|(number, text)| several.add(number % 7, text));
-        STRAYS.iter().filter(|_| needles.any_case).for_each(|stray| several.add(7, stray.as_bytes()));
+        STRAYS.iter().filter(|_| needles.any_case).for_each(|(stray, _)| several.add(7, stray.as_bytes()));
         Some(Finder::Several(several.into()))
     }
 
-    /// Where the first needle begins.
+    /// Where the first needle begins, or a stray that may be part of one.
     pub fn find(&self, text: &[u8]) -> Option<usize> {
         match self {
             Finder::One(finder) => finder.find(text),

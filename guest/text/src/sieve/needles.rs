@@ -5,7 +5,7 @@ use regex_syntax::hir::{Class, Hir, HirKind};
 /// No needle is longer.
 pub const MOST_BYTES: usize = 32;
 /// The Kelvin sign and the long s, which match `k` and `s` in any case.
-pub const STRAYS: [&str; 2] = ["\u{212A}", "\u{17F}"];
+pub const STRAYS: [(&str, u8); 2] = [("\u{212A}", b'k'), ("\u{17F}", b's')];
 
 const MOST_NEEDLES: usize = 64;
 /// How many needles may come of spelling out classes.
@@ -13,7 +13,7 @@ const MOST_SPELLINGS: usize = 16;
 
 type Texts = Vec<Vec<u8>>;
 
-/// Every match holds one of `texts`, or else one of the [`STRAYS`] if `any_case` is set.
+/// Every match holds one of `texts`. If `any_case` is set, it may hold one of the [`STRAYS`] for its letter.
 pub struct Needles {
     /// None holds a line ending.
     pub texts: Texts,
@@ -112,9 +112,11 @@ fn spell(class: &Class, any_case: &mut bool) -> Option<Texts> {
     }
     let all = texts.clone();
     let has_lower = |text: &Vec<u8>| text[0].is_ascii_uppercase() && all.contains(&text.to_ascii_lowercase());
+    let is_stray =
+        |text: &Vec<u8>| STRAYS.iter().any(|(stray, letter)| stray.as_bytes() == text && all.contains(&vec![*letter]));
     if all.iter().any(has_lower) {
         *any_case = true;
-        texts.retain(|text| !has_lower(text) && !STRAYS.iter().any(|stray| stray.as_bytes() == text));
+        texts.retain(|text| !has_lower(text) && !is_stray(text));
     }
     Some(texts)
 }
