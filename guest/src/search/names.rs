@@ -1,30 +1,41 @@
 //! A quick test of a name, which spares nearly every entry the match against a glob.
 
-/// For each glob, a text that its names hold, and whether at their end. With none, any name may match.
+use crate::workspace::tail;
+
+/// A clue for each glob. With none, any name may match.
 #[derive(Default)]
-pub struct Names(Vec<(String, bool)>);
+pub struct Names(Vec<Clue>);
+
+enum Clue {
+    /// The bits of a name's [`tail`] under `mask`.
+    EndsWith {
+        bits: u64,
+        mask: u64,
+    },
+    Holds(String),
+}
 
 impl Names {
     pub fn of<'a>(globs: impl Iterator<Item = &'a str>) -> Names {
-        let last_plain_text = |glob: &str| {
+        let clue = |glob: &str| {
             let before_wildcards = glob.trim_end_matches(['*', '?']);
             let plain = before_wildcards.rsplit(['/', '*', '?', ']', '}', '\\']).next().unwrap_or_default();
-            (plain.into(), before_wildcards.len() == glob.len())
+            match before_wildcards.len() == glob.len() {
+                true => Clue::EndsWith { bits: tail(plain), mask: plain.bytes().fold(0, |mask, _| mask << 8 | 0xFF) },
+                false => Clue::Holds(plain.into()),
+            }
         };
-        Names(globs.map(last_plain_text).collect())
+        Names(globs.map(clue).collect())
     }
 
-    /// Written as plain loops, since the guest is built for size and would otherwise make five calls for each name.
+    /// A plain loop, since the guest is built for size and would otherwise make several calls for each name.
     #[inline(always)]
-    pub fn may_hold(&self, name: &str) -> bool {
-        for (text, is_end) in &self.0 {
-            let holds = match name.len().checked_sub(text.len()) {
-                None => false,
-                Some(start) if *is_end => name.as_bytes().get(start) == text.as_bytes().first() && name.ends_with(text),
-                Some(_) => name.contains(text),
-            };
-            if holds {
-                return true;
+    pub fn may_hold(&self, name: &str, tail: u64) -> bool {
+        for clue in &self.0 {
+            match clue {
+                Clue::EndsWith { bits, mask } if tail & mask == *bits => return true,
+                Clue::Holds(text) if name.contains(text) => return true,
+                _ => {}
             }
         }
         self.0.is_empty()

@@ -6,7 +6,7 @@ use super::Glob;
 use super::names::Names;
 use crate::refusal::Refusal;
 use crate::text::clip;
-use crate::workspace::{Entry, Kind};
+use crate::workspace::{Entry, Kind, tail};
 
 pub struct Scope<'a> {
     pub path: Option<&'a str>,
@@ -43,13 +43,13 @@ impl Selection {
     }
 
     /// False if a folder of this name is neither taken nor pruned, wherever it lies.
-    pub fn may_judge_folder(&self, name: &str) -> bool {
-        self.glob.as_ref().is_some_and(Glob::has_exclusions) || (!self.files_only && self.names.may_hold(name))
+    pub fn may_judge_folder(&self, name: &str, tail: u64) -> bool {
+        self.glob.as_ref().is_some_and(Glob::has_exclusions) || (!self.files_only && self.names.may_hold(name, tail))
     }
 
     pub fn takes(&self, entry: &Entry) -> bool {
         !(self.files_only && entry.kind == Kind::Folder)
-            && self.names.may_hold(entry.name)
+            && self.names.may_hold(entry.name, tail(entry.name))
             && self.glob.as_ref().is_none_or(|glob| glob.admits(entry))
             && self.types.as_ref().is_none_or(|types| !types.matched(entry.name, false).is_ignore())
     }

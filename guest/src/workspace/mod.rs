@@ -16,7 +16,7 @@ pub use fs::{Kind, Place, Reader, Status};
 pub use history::{Difference, Summary, Undone};
 pub use open::overwrite::Written;
 pub use open::{Decoding, Document, Form, Opened, Source};
-pub use walk::{Body, Branch, Entry, Event, Folder, Next, Node, Skipped, Tree, Walk, all, child, list, mark};
+pub use walk::{Body, Branch, Entry, Event, Folder, Next, Node, Skipped, Tree, Walk, all, child, list, mark, tail};
 
 use crate::note::Note;
 use crate::wasi::filesystem::preopens;

@@ -5,6 +5,9 @@ import type * as wasi from "./generated/interfaces/wasi-filesystem-types.js";
 // jco calls this method when the guest drops a resource, and falls back on the same name.
 const dispose: typeof Symbol.dispose = Symbol.dispose ?? (Symbol.for("dispose") as never);
 
+/** Nearly every path of a search is one. */
+const PLAIN_NAME = /^[^./\0][^/\0]*$/;
+
 const datetime = (ns: bigint) =>
   ns < 0n ? undefined : { seconds: ns / 1_000_000_000n, nanoseconds: Number(ns % 1_000_000_000n) };
 
@@ -36,6 +39,7 @@ class Descriptor {
   ) {}
 
   #at(path: string): string {
+    if (PLAIN_NAME.test(path)) return `${this.path === "/" ? "" : this.path}/${path}`;
     if (path === "") fail("no-entry");
     if (path.includes("\0")) fail("invalid");
     const names = path.split("/").filter((name) => name !== "" && name !== ".");

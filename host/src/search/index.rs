@@ -118,8 +118,11 @@ impl Index {
 
 impl Drop for Searching {
     fn drop(&mut self) {
-        let mut state = lock(&self.0.state);
-        (state.searches, state.may_read) = (state.searches - 1, true);
-        self.0.wanted.notify_one();
+        lock(&self.0.state).searches -= 1;
+        // Most searches leave no work, and waking a thread to find that out would delay the reply.
+        if self.0.is_free() && self.0.ask(|index, store| index.call_tend(store, true)) != Some(false) {
+            lock(&self.0.state).may_read = true;
+            self.0.wanted.notify_one();
+        }
     }
 }

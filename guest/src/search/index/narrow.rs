@@ -87,7 +87,7 @@ impl<'a> Narrowing<'a> {
                     }
                     !may_match
                 }
-                (Body::File { .. }, _) => !names.may_hold(&node.name),
+                (Body::File { .. }, _) => !names.may_hold(&node.name, node.tail),
                 _ => false,
             };
             if !is_ruled_out {
@@ -106,7 +106,7 @@ impl<'a> Narrowing<'a> {
             Body::Git => return,
         };
         let Search { query, walk, .. } = self.search;
-        if kind != Kind::Folder || query.selection.may_judge_folder(&node.name) {
+        if kind != Kind::Folder || query.selection.may_judge_folder(&node.name, node.tail) {
             let path = self.path.join("/");
             let entry = Entry::at(&walk.start, &path, kind);
             if kind == Kind::Link {

@@ -6,7 +6,7 @@ use memchr::memrchr;
 
 use crate::text::lines;
 use crate::text::sieve::{BLOCK_BYTES, Filter, Filters, OVERLAP_BYTES};
-use crate::workspace::{Decoding, Entry, Form, Kind, Place, Reader};
+use crate::workspace::{Decoding, Form, Place, Reader};
 
 /// A larger file is always scanned.
 const MOST_BYTES: u64 = 64 << 20;
@@ -65,7 +65,7 @@ impl Content {
 
 impl Reading {
     pub fn begin(place: Place, decoding: &Decoding) -> (Content, Option<Reading>) {
-        let Ok(reader) = Entry::at(&place, &place.path, Kind::File).open() else { return (Content::Opaque, None) };
+        let Ok(reader) = Reader::open_by_name(&place) else { return (Content::Opaque, None) };
         let mut source = decoding.source(reader, &[place.name()]);
         let is_small =
             |reader: &Reader| reader.has_ended() || reader.status().is_ok_and(|status| status.size <= MOST_BYTES);

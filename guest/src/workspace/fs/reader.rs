@@ -29,6 +29,11 @@ impl Reader {
         place.open(OpenFlags::empty(), DescriptorFlags::READ).map(Reader::new)
     }
 
+    /// For a file that was seen some time ago. A host that is given a plain name does not wait if it is now a FIFO.
+    pub fn open_by_name(place: &Place) -> Result<Reader, ErrorCode> {
+        Reader::open_in(&place.parent().open_folder()?, place.name())
+    }
+
     pub(in crate::workspace) fn open_in(folder: &Descriptor, path: &str) -> Result<Reader, ErrorCode> {
         folder.open_at(PathFlags::empty(), path, OpenFlags::empty(), DescriptorFlags::READ).map(Reader::new)
     }

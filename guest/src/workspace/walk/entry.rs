@@ -61,7 +61,7 @@ impl<'a> Entry<'a> {
     pub fn open(&self) -> Result<Reader, ErrorCode> {
         match self.folder {
             Some(folder) => Reader::open_in(folder, self.name),
-            None => Reader::open_in(&self.place().parent().open_folder()?, self.name),
+            None => Reader::open(&self.place()),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Which ignore files are in force in a folder: git's, and ripgrep's `.ignore`.
 
+use std::borrow::Borrow;
 use std::cell::OnceCell;
 use std::rc::Rc;
 
@@ -25,7 +26,7 @@ pub struct Rules {
     files: Rc<[Rc<File>]>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq)]
 enum Source {
     Ignore,
     Gitignore,
@@ -77,9 +78,8 @@ impl Rules {
             files.extend(self.above(place));
         }
         let inherited = self.files.iter().filter(|file| !is_top || file.source == Source::Ignore).cloned();
-        let mut files: Vec<_> = files.into_iter().map(Rc::new).chain(inherited).collect();
-        files.sort_by_key(|file| file.source);
-        Rules { files: files.into(), ..*self }
+        let files: Vec<_> = files.into_iter().map(Rc::new).chain(inherited).collect();
+        Rules { files: by_precedence(&files).cloned().collect(), ..*self }
     }
 
     /// `path` is from the root, and lies in the folder last entered or under it.
@@ -103,7 +103,6 @@ impl Rules {
             let here = named.into_iter().flatten().chain(repository.into_iter().flatten());
             files.extend(here.map(|file| File { prefix: format!("{}/", &path[slash + 1..]), ..file }));
             if is_top {
-                files.sort_by_key(|file| file.source);
                 return spare_root(files, &path[slash + 1..]);
             }
         }
@@ -180,13 +179,19 @@ impl File {
     }
 }
 
+/// Puts files that have the deepest first in their order of precedence.
+fn by_precedence<F: Borrow<File>>(files: &[F]) -> impl Iterator<Item = &F> {
+    let sources = [Source::Ignore, Source::Gitignore, Source::Exclude, Source::Global];
+    sources.into_iter().flat_map(move |source| files.iter().filter(move |&file| file.borrow().source == source))
+}
+
 /// If these files from above hide the root, which lies at `root` in their repository, drops the patterns that do.
 fn spare_root(mut files: Vec<File>, root: &str) -> Vec<File> {
     let inside = format!("{root}/{ANY_NAME}");
     let folders: Vec<&str> = inside.match_indices('/').map(|(slash, _)| &inside[..slash]).chain([&*inside]).collect();
     let lost = |file: &File| root.len() + 1 - file.prefix.len();
     let hide = |folder: &&str| {
-        files.iter().find_map(|file| file.patterns().verdict(folder.get(lost(file)..)?, true)).unwrap_or(false)
+        by_precedence(&files).find_map(|file| file.patterns().verdict(folder.get(lost(file)..)?, true)).unwrap_or(false)
     };
     // `data/*` hides the folder `data`, unless something in it is taken back.
     let spared = usize::from(files.iter().any(|file| file.patterns().take_any_back()));

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::entry::{Entry, Next, Skipped};
 use self::ignore::{ANY_NAME, Rules};
-pub use self::node::{Body, Folder, Node, mark};
+pub use self::node::{Body, Folder, Node, mark, tail};
 pub use self::tree::{Event, Tree};
 use super::fs::is_temporary;
 use crate::wasi::filesystem::types::{Descriptor, ErrorCode};
@@ -97,7 +97,8 @@ impl Walk {
     pub fn step(&mut self, branch: Branch, visit: &mut dyn FnMut(&Entry) -> Next) -> (Skipped, Vec<Branch>) {
         let (Branch::After { folder: path, .. } | Branch::Listed { folder: path, .. }) = &branch;
         let (rules, folder) = (self.rules_in(path), self.start.at(path).open_folder());
-        let skipped = Skipped { unusable: rules.unusable().cloned().collect(), ..Skipped::default() };
+        let mut skipped = Skipped::default();
+        skipped.unusable.extend(rules.unusable().cloned());
         let mut step =
             Step { root: &self.start, visit, path: path.clone(), work: 0, stopped: false, skipped, rest: Vec::new() };
         match (folder, branch) {

@@ -16,6 +16,8 @@ pub struct Folder<T> {
 
 pub struct Node<T> {
     pub name: Box<str>,
+    /// The name's [`tail`]. Most names are ruled out by it, and following the pointer to each takes twice as long.
+    pub tail: u64,
     pub body: Body<T>,
 }
 
@@ -39,6 +41,11 @@ pub enum Body<T> {
 pub fn mark(status: Status) -> u64 {
     let parts = [status.size.into(), status.links.into(), status.modified.unwrap_or(0)];
     xxh3_64(parts.map(u128::to_le_bytes).as_flattened())
+}
+
+/// The last eight bytes of a name, as a number.
+pub fn tail(name: &str) -> u64 {
+    name.bytes().fold(0, |tail, byte| tail << 8 | u64::from(byte))
 }
 
 impl<T> Body<T> {

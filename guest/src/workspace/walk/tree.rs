@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::ignore::Rules;
-use super::node::{Body, Folder, Node, mark};
+use super::node::{Body, Folder, Node, mark, tail};
 use super::{child, list_in};
 use crate::imports::Watcher;
 use crate::wasi::filesystem::types::Descriptor;
@@ -57,8 +57,10 @@ type Tell<'a, T> = &'a mut dyn FnMut(&str, Event<T>);
 
 impl<T: Default> Tree<T> {
     pub(super) fn new(top: Place, rules: Rules, watcher: Option<Box<dyn Watcher>>, most: Option<usize>) -> Tree<T> {
+        let mut unlisted = BTreeSet::new();
+        unlisted.insert(top.path.clone());
         Tree {
-            unlisted: [top.path.clone()].into(),
+            unlisted,
             top,
             body: Body::Unlisted,
             rules,
@@ -83,7 +85,7 @@ impl<T: Default> Tree<T> {
 
     fn take_report(&mut self) {
         let Some(changes) = self.watcher.as_ref().map_or(Some(Vec::new()), |watcher| watcher.drain()) else {
-            self.changed = [self.top.path.clone()].into();
+            self.changed.insert(self.top.path.clone());
             return;
         };
         for (watch, name) in changes {
@@ -219,7 +221,7 @@ impl<T: Default> Tree<T> {
             self.unlisted.insert(path);
         }
         self.entries += 1;
-        Node { name: name.into(), body }
+        Node { name: name.into(), tail: tail(name), body }
     }
 
     fn drop_all(&mut self, path: &str, body: Body<T>, tell: Tell<T>) {
@@ -273,7 +275,7 @@ impl<T: Default> Tree<T> {
     fn sweep_folder(&mut self, path: &str) -> Option<usize> {
         let descriptor = self.top.at(path).open_folder().ok()?;
         let (nodes, mut changed, mut unswept) = (&self.folder(path)?.nodes, Vec::new(), Vec::new());
-        for Node { name, body } in nodes {
+        for Node { name, body, .. } in nodes {
             let now = || status_in(&descriptor, name).ok().flatten().map(mark);
             match body {
                 Body::File { mark, .. } if now() != Some(*mark) => changed.push(child(path, name)),

@@ -15,7 +15,7 @@ const LARGE_BYTES = 500_000;
 /** Serves every read, since jco copies the bytes into the guest at once. */
 const scratch = new Uint8Array(256 * 1024);
 
-function typeOf(item: fs.BigIntStats | fs.Dirent<Buffer>): Status["type"] {
+function typeOf(item: fs.BigIntStats | fs.Dirent<string | Buffer>): Status["type"] {
   if (item.isFile()) return "regular-file";
   if (item.isDirectory()) return "directory";
   if (item.isSymbolicLink()) return "symbolic-link";
@@ -90,8 +90,12 @@ export class Disk implements Filesystem {
   }
 
   list(path: string): Entry[] {
-    const entries = system(() => fs.readdirSync(this.fence.folder(path), { withFileTypes: true, encoding: "buffer" }));
-    return entries.map((entry) => ({ type: typeOf(entry), name: decode(entry.name) }));
+    const folder = system(() => this.fence.folder(path));
+    const entries = system(() => fs.readdirSync(folder, { withFileTypes: true }));
+    if (!entries.some(({ name }) => name.includes("\uFFFD"))) return entries.map((entry) => ({ type: typeOf(entry), name: entry.name }));
+    // Only the bytes tell whether such a name is UTF-8, and a buffer for each name is slow.
+    const exact = system(() => fs.readdirSync(folder, { withFileTypes: true, encoding: "buffer" }));
+    return exact.map((entry) => ({ type: typeOf(entry), name: decode(entry.name) }));
   }
 
   readLink(path: string): string {

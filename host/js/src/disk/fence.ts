@@ -23,6 +23,8 @@ interface Held {
 export class Fence {
   /** Least recently used first. */
   #held = new Map<string, Held>();
+  /** The last of them, and its spelling. A search asks for it once for each file. */
+  #last?: [string, string];
 
   constructor(
     private readonly roots: readonly string[],
@@ -38,14 +40,17 @@ export class Fence {
 
   /** A safe spelling of the folder at `path`. */
   folder(path: string): string {
+    if (this.#last?.[0] === path) return this.#last[1];
     const held = this.#held.get(path) ?? this.#hold(path);
     this.#held.delete(path);
     this.#held.set(path, held);
     if (this.#held.size > MOST_HELD) this.#drop(this.#held.keys().next().value!);
+    this.#last = [path, held.path];
     return held.path;
   }
 
   release(): void {
+    this.#last = undefined;
     for (const path of this.#held.keys()) this.#drop(path);
   }
 
