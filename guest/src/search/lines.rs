@@ -101,7 +101,7 @@ impl Lines {
                     return Ok(0);
                 }
                 is_utf8 = self.parsed.is_ascii || form != Form::Plain || source.reader.is_utf8()?;
-                search_whole(searcher, &mut source, span, most, &mut hits)?;
+                search_whole(searcher, &mut source, form, span, most, &mut hits)?;
             }
         }
         hits.into_rows(&|| entry.place().shown(), &mut source, rows)?;
@@ -113,11 +113,13 @@ impl Lines {
 fn search_whole(
     searcher: &mut Searcher,
     source: &mut Source,
+    form: Form,
     span: Span,
     most: usize,
     hits: &mut Hits,
 ) -> io::Result<()> {
-    let (pattern, is_in_one_piece) = (hits.pattern, source.form()? == Form::Plain && source.reader.has_ended());
+    source.head()?;
+    let (pattern, is_in_one_piece) = (hits.pattern, form == Form::Plain && source.reader.has_ended());
     let mut text = source.text(0)?;
     if span == Span::Line && is_in_one_piece {
         return searcher.search_slice(Adapter(pattern, None), text.fill_buf()?, hits);

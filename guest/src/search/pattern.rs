@@ -41,6 +41,8 @@ pub struct Pattern {
     regex: meta::Regex,
     /// The longest match.
     reach: Option<usize>,
+    /// Every clue is a match.
+    is_sure: bool,
     clue: Clue,
 }
 
@@ -73,7 +75,7 @@ impl Parsed {
     pub fn compile(&self) -> Result<Pattern, Refusal> {
         let reach = self.hir.properties().maximum_len();
         if self.span != Span::Line {
-            return Ok(Pattern { regex: compile(&self.hir, true)?, reach, clue: Clue::None });
+            return Ok(Pattern { regex: compile(&self.hir, true)?, reach, is_sure: true, clue: Clue::None });
         }
         let finder = Finder::new(&self.needles);
         // The engine's own search for several literals is slow to build, and ours has been there before it.
@@ -85,7 +87,11 @@ impl Parsed {
             None if self.hir.properties().look_set().iter().all(is_line_end) => Clue::Itself,
             None => Clue::Rough(compile(&within_line(&self.hir, &is_line_end), true)?),
         };
-        Ok(Pattern { regex, reach, clue })
+        let is_sure = match (&clue, self.hir.kind()) {
+            (Clue::Needles(_), HirKind::Literal(text)) => text.0.len() == self.needles.shortest(),
+            (clue, _) => matches!(clue, Clue::Itself),
+        };
+        Ok(Pattern { regex, reach, is_sure, clue })
     }
 }
 
@@ -104,7 +110,7 @@ impl Pattern {
             let line = whole_lines(text, clue..clue)?;
             let bare = lines::without_ending(&text[line.clone()]);
             let from = self.earliest_start(clue - line.start).min(bare.len());
-            if matches!(self.clue, Clue::Itself) || self.regex.is_match(Input::new(bare).range(from..)) {
+            if self.is_sure || self.regex.is_match(Input::new(bare).range(from..)) {
                 return Some(line);
             }
             at = line.end;
@@ -209,6 +215,7 @@ fn within_line(pattern: &Hir, keeps: &dyn Fn(Look) -> bool) -> Hir {
             class.difference(&hir::ClassBytes::new([b'\n', b'\r'].map(|b| hir::ClassBytesRange::new(b, b))));
             Hir::class(Class::Bytes(class))
         }
+        HirKind::Literal(text) if text.0.contains(&b'\n') => Hir::fail(),
         HirKind::Capture(group) => within_line(&group.sub, keeps),
         HirKind::Repetition(repeated) => Hir::repetition(repeated.with(within_line(&repeated.sub, keeps))),
         HirKind::Concat(parts) => Hir::concat(each(parts)),
