@@ -260,3 +260,17 @@ fn the_index_does_not_tell_of_a_hidden_value() {
     assert_eq!(grep("made-up-1234"), grep("made-up-5678"));
     assert_eq!(grep(r"SECRET=\[hidden"), ".env:2:PAY_SECRET=[hidden]");
 }
+
+#[test]
+fn searches_take_turns_with_a_long_line_and_give_its_memory_back() {
+    const LINE_MEGABYTES: f64 = 40.0;
+    let scratch =
+        Scratch::new(json!({"bundle.map": {"repeat": [["abcdefghij", 100_000 * LINE_MEGABYTES as u64], ["\n", 1]]}}));
+    let mut server = serve(&scratch, &["--index", "off"]);
+    let before = server.megabytes("VmRSS");
+    let calls: Vec<u64> = (0..6).map(|n| server.start("grep", json!({"pattern": format!("absent{n}")}))).collect();
+    calls.into_iter().for_each(|call| assert_eq!(ok(server.finish(call)), "[no matches]"));
+    let peak = server.megabytes("VmHWM") - before;
+    assert!(peak < 6.0 * LINE_MEGABYTES, "a peak of {peak} MB");
+    wait_until("the memory is given back", || server.megabytes("VmRSS") - before < LINE_MEGABYTES);
+}

@@ -91,22 +91,21 @@ pub const GREP: Tool =
                 Grep::encoding,
             ],
         )
-        .about(
-            "Search file contents by regular expression (ripgrep's syntax), in a file or under a folder. \
-             Gives `path:N:text`, sorted by path. Binary files and what .gitignore excludes are skipped.",
-        );
+        .about("Search files by regex (ripgrep's syntax). Gives `path:N:text`. Skips binary and git-ignored files.");
 
-pub const FIND: Tool =
-    Tool::new("find", Find::FIELDS, Run::Search(|call, args| find::begin(call.workspace, &args.request(), call.view)))
-        .shaped("find", &[Find::pattern, Find::path, Find::limit, Find::include_ignored])
-        .about(
-            "Find paths by glob, such as `*.rs` or `src/**/test_*.{js,ts}`, sorted. \
-             A pattern with no / matches names at any depth. What .gitignore excludes is skipped.",
-        );
+pub const FIND: Tool = Tool::new(
+    "find",
+    Find::FIELDS,
+    Run::Search(|call, args| find::begin(call.workspace, &args.request(), call.view)),
+)
+.shaped("find", &[Find::pattern, Find::path, Find::limit, Find::include_ignored])
+.about(
+    "Find paths by glob, such as `src/**/*.{js,ts}`. With no / it matches names at any depth. Skips git-ignored files.",
+);
 
 pub const LS: Tool = Tool::new("ls", Ls::FIELDS, Run::Look(|call, args| ls(call, &args.request())))
     .shaped("ls", &[Ls::path, Ls::limit])
-    .about("List one folder (the workspace by default), hiding nothing. Folders end in /, links in @.");
+    .about("List one folder, hiding nothing. Folders end in /, links in @.");
 
 pub const BASH: Tool = Tool::new("bash", Bash::FIELDS, Run::Bash(|call, args| bash(call, &args.request())))
     .shaped("bash", &[Bash::command, Bash::timeout, Bash::cwd, Bash::background, Bash::terminal])

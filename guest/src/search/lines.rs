@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use super::hits::{Hits, Mode, Style};
 use super::listing::Rows;
-use super::pattern::{Parsed, Pattern, Span};
+use super::parsed::{Parsed, Span};
+use super::pattern::Pattern;
 use crate::refusal::Refusal;
 use crate::text::sieve::Needles;
 use crate::text::{self, matching};
@@ -63,7 +64,7 @@ impl Lines {
 
     /// Must come before [`Lines::search`].
     pub fn compile(&mut self) -> Result<(), Refusal> {
-        self.compiled = Some((self.parsed.compile()?, searcher(self.style, self.parsed.span, MOST_HELD)));
+        self.compiled = Some((Pattern::compile(&self.parsed)?, searcher(self.style, self.parsed.span, MOST_HELD)));
         Ok(())
     }
 

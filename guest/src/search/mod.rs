@@ -9,7 +9,9 @@ mod index;
 mod lines;
 mod listing;
 mod names;
+mod parsed;
 mod pattern;
+mod query;
 mod scope;
 
 use serde::{Deserialize, Serialize};
@@ -19,11 +21,11 @@ pub use hits::{Mode, Style};
 pub use index::Index;
 pub use lines::Lines;
 pub use listing::{Full, Listed, Listing, Row};
-pub use pattern::Parsed;
+pub use parsed::Parsed;
 pub use scope::Scope;
 
 use self::lines::Stretches;
-use self::listing::Rows;
+use self::query::{Query, Step};
 use self::scope::Selection;
 use crate::refusal::{PathProblem, Refusal};
 use crate::workspace::{Branch, Entry, Kind, Next, Skipped, Walk, Workspace};
@@ -32,12 +34,6 @@ pub struct Search {
     walk: Walk,
     query: Query,
     listing: Listing,
-}
-
-struct Query {
-    selection: Selection,
-    /// Absent if only paths are wanted.
-    lines: Option<Lines>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -65,15 +61,6 @@ pub enum Venue {
 
 #[derive(Serialize, Deserialize)]
 pub struct Findings(Vec<Row>, Skipped);
-
-/// What a step has gathered.
-struct Step {
-    rows: Rows,
-    skipped: Skipped,
-    is_alone: bool,
-    /// The file at which it had to pause.
-    large: Option<String>,
-}
 
 impl Search {
     pub fn begin(
@@ -168,49 +155,4 @@ impl Piece {
             Piece::Large(_) => Venue::Alone,
         }
     }
-}
-
-impl Query {
-    fn visit(&mut self, entry: &Entry, step: &mut Step) -> Next {
-        if entry.kind == Kind::Link {
-            step.skipped.link(entry.path);
-        }
-        match () {
-            _ if self.selection.prunes(entry) => Next::Prune,
-            _ if self.takes(entry) => self.take(entry, None, step),
-            _ => Next::Continue,
-        }
-    }
-
-    fn takes(&self, entry: &Entry) -> bool {
-        (self.lines.is_none() || entry.kind == Kind::File) && self.selection.takes(entry)
-    }
-
-    fn take(&mut self, entry: &Entry, stretches: Option<Stretches>, step: &mut Step) -> Next {
-        let searched = self
-            .lines
-            .as_mut()
-            .map(|lines| lines.search(entry, stretches, step.is_alone, &mut step.rows, &mut step.skipped));
-        let next = match searched {
-            None => {
-                step.rows.push(Row::from(entry.place().shown() + if entry.kind == Kind::Folder { "/" } else { "" }));
-                Next::Continue
-            }
-            Some(Ok(bytes)) => Next::Read(bytes),
-            // Any error but the system's is for want of room.
-            Some(Err(error)) if !step.is_alone && !is_the_systems(&error) => {
-                step.large = Some(entry.path.into());
-                Next::Pause
-            }
-            Some(Err(_)) => {
-                step.skipped.unreadable += 1;
-                Next::Continue
-            }
-        };
-        if step.rows.room().is_spent() { Next::Stop } else { next }
-    }
-}
-
-fn is_the_systems(error: &std::io::Error) -> bool {
-    error.get_ref().is_some_and(|cause| cause.is::<crate::wasi::filesystem::types::ErrorCode>())
 }

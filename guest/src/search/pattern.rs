@@ -1,41 +1,19 @@
-//! A regular expression, in ripgrep's syntax and on its engine, that finds the lines that match.
+//! A regular expression on ripgrep's engine, that finds the lines that match.
 //!
 //! Most lines are passed over by a clue that is quicker than the expression: its needles, or else a rougher one.
 
-use std::convert::Infallible;
 use std::ops::Range;
 
 use regex_automata::nfa::thompson::WhichCaptures;
 use regex_automata::{Input, meta};
-use regex_syntax::ast::{self, Ast, ClassSet, ClassSetItem};
-use regex_syntax::hir::translate::TranslatorBuilder;
 use regex_syntax::hir::{self, Class, Hir, HirKind, Look};
 
+use super::parsed::{Parsed, Span, bad};
 use crate::refusal::Refusal;
-use crate::text::sieve::{Finder, Needles};
-use crate::text::{excerpt, lines};
+use crate::text::lines;
+use crate::text::sieve::Finder;
 
-const MOST_PATTERN_BYTES: usize = 100_000;
 const MOST_REGEX_BYTES: usize = 32 << 20;
-
-/// A pattern before it is compiled, which can take longer than a search with the index.
-pub struct Parsed {
-    hir: Hir,
-    pub needles: Needles,
-    pub span: Span,
-    pub is_ascii: bool,
-}
-
-/// What a pattern is matched against.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Span {
-    /// Each line, without its ending.
-    Line,
-    /// The whole text, with CRLF as LF.
-    Text,
-    /// The whole text as it is, since the pattern names a carriage return.
-    Bytes,
-}
 
 pub struct Pattern {
     regex: meta::Regex,
@@ -50,52 +28,36 @@ enum Clue {
     /// Matches span lines.
     None,
     Needles(Finder),
-    /// The expression without its word boundaries, at each of which the fast engine gives up on text that is not ASCII.
+    /// The expression without its word boundaries, for which the fast engine gives up on text that is not ASCII.
+    /// On 140 MB of JavaScript that takes a seventh of the time.
     Rough(meta::Regex),
     /// The expression means the same in a text as in one of its lines.
     Itself,
 }
 
-impl Parsed {
-    /// With `multiline` any match may span lines. Without it, only that of a pattern which names a line break.
-    pub fn new(pattern: &str, literal: bool, ignore_case: bool, multiline: bool) -> Result<Parsed, Refusal> {
-        if pattern.len() > MOST_PATTERN_BYTES {
-            return Err(Refusal::TooMuch { what: "bytes of pattern", most: MOST_PATTERN_BYTES });
+impl Pattern {
+    pub fn compile(parsed: &Parsed) -> Result<Pattern, Refusal> {
+        let reach = parsed.hir.properties().maximum_len();
+        if parsed.span != Span::Line {
+            return Ok(Pattern { regex: compile(&parsed.hir, true)?, reach, is_sure: true, clue: Clue::None });
         }
-        let pattern = if literal { regex_syntax::escape(pattern) } else { pattern.into() };
-        let tree = ast::parse::Parser::new().parse(&pattern).map_err(bad)?;
-        let Ok(span) = ast::visit(&tree, if multiline { Span::Text } else { Span::Line });
-        let mut translator = TranslatorBuilder::new();
-        translator.utf8(false).multi_line(true).crlf(span != Span::Bytes);
-        translator.case_insensitive(ignore_case).dot_matches_new_line(multiline);
-        let hir = translator.build().translate(&pattern, &tree).map_err(bad)?;
-        Ok(Parsed { needles: Needles::of(&hir), hir, span, is_ascii: pattern.is_ascii() })
-    }
-
-    pub fn compile(&self) -> Result<Pattern, Refusal> {
-        let reach = self.hir.properties().maximum_len();
-        if self.span != Span::Line {
-            return Ok(Pattern { regex: compile(&self.hir, true)?, reach, is_sure: true, clue: Clue::None });
-        }
-        let finder = Finder::new(&self.needles);
+        let finder = Finder::new(&parsed.needles);
         // The engine's own search for several literals is slow to build, and ours has been there before it.
         let looks_for_literals = !matches!(finder, Some(Finder::Several(_)));
-        let regex = compile(&within_line(&self.hir, &|_| true), looks_for_literals)?;
+        let regex = compile(&within_line(&parsed.hir, &|_| true), looks_for_literals)?;
         let is_line_end = |look| matches!(look, Look::StartCRLF | Look::EndCRLF);
         let clue = match finder {
             Some(finder) => Clue::Needles(finder),
-            None if self.hir.properties().look_set().iter().all(is_line_end) => Clue::Itself,
-            None => Clue::Rough(compile(&within_line(&self.hir, &is_line_end), true)?),
+            None if parsed.hir.properties().look_set().iter().all(is_line_end) => Clue::Itself,
+            None => Clue::Rough(compile(&within_line(&parsed.hir, &is_line_end), true)?),
         };
-        let is_sure = match (&clue, self.hir.kind()) {
-            (Clue::Needles(_), HirKind::Literal(text)) => text.0.len() == self.needles.shortest(),
+        let is_sure = match (&clue, parsed.hir.kind()) {
+            (Clue::Needles(_), HirKind::Literal(text)) => text.0.len() == parsed.needles.shortest(),
             (clue, _) => matches!(clue, Clue::Itself),
         };
         Ok(Pattern { regex, reach, is_sure, clue })
     }
-}
 
-impl Pattern {
     /// The first matching line from `at` on, with its ending. If matches span lines, those of the first match and of
     /// any others that share a line with it.
     pub fn lines_at(&self, text: &[u8], mut at: usize) -> Option<Range<usize>> {
@@ -152,42 +114,6 @@ impl Pattern {
     }
 }
 
-impl Span {
-    fn widen(&mut self, named: &ast::Literal) {
-        *self = match named.c {
-            '\n' => Span::Text.max(*self),
-            '\r' => Span::Bytes,
-            _ => *self,
-        }
-    }
-}
-
-/// Widens itself for each line break that a pattern names, unless only to rule it out.
-impl ast::Visitor for Span {
-    type Output = Span;
-    type Err = Infallible;
-
-    fn visit_pre(&mut self, part: &Ast) -> Result<(), Infallible> {
-        let is_line_feed = |item: &_| matches!(item, ClassSetItem::Literal(literal) if literal.c == '\n');
-        match part {
-            Ast::Literal(literal) => self.widen(literal),
-            Ast::ClassBracketed(class) if !class.negated => match &class.kind {
-                ClassSet::Item(ClassSetItem::Literal(literal)) => self.widen(literal),
-                ClassSet::Item(ClassSetItem::Union(union)) if union.items.iter().any(is_line_feed) => {
-                    *self = Span::Text.max(*self)
-                }
-                _ => {}
-            },
-            _ => {}
-        }
-        Ok(())
-    }
-
-    fn finish(self) -> Result<Span, Infallible> {
-        Ok(self)
-    }
-}
-
 fn compile(hir: &Hir, looks_for_literals: bool) -> Result<meta::Regex, Refusal> {
     let config = meta::Config::new().utf8_empty(false).which_captures(WhichCaptures::Implicit);
     let config = config.auto_prefilter(looks_for_literals).nfa_size_limit(Some(MOST_REGEX_BYTES));
@@ -228,8 +154,4 @@ fn within_line(pattern: &Hir, keeps: &dyn Fn(Look) -> bool) -> Hir {
 fn whole_lines(text: &[u8], found: Range<usize>) -> Option<Range<usize>> {
     let start = lines::start_at(text, found.start);
     (start < text.len()).then(|| start..lines::skip(text, found.start.max(found.end.saturating_sub(1)), 1))
-}
-
-fn bad(why: impl ToString) -> Refusal {
-    Refusal::BadPattern { is_glob: false, why: excerpt(why.to_string().as_bytes(), usize::MAX, 600) }
 }

@@ -40,6 +40,7 @@ pub fn add_to_linker(linker: &mut Linker<State>) -> Result<()> {
     })
 }
 
+/// wasmtime-wasi's own makes a scan of 20,000 files take 13% more processor time, and would wait on a FIFO.
 fn open_at(
     mut store: Context,
     (handle, follow, path, open, access): (Handle, PathFlags, String, OpenFlags, DescriptorFlags),
@@ -73,6 +74,7 @@ fn open_at(
 }
 
 /// Reads on until the buffer is full, so that a small file and its end take one call.
+/// wasmtime-wasi's own makes a scan of 20,000 files take 23% more processor time.
 fn read(store: Context, (handle, length, offset): (Handle, u64, u64)) -> Answer<(Vec<u8>, bool)> {
     let Descriptor::File(file) = store.data().table.get(&handle)? else { return Ok((Err(ErrorCode::BadDescriptor),)) };
     let length = length.min(MOST_READ) as usize;
@@ -109,6 +111,7 @@ fn begin_sync(_file: &fs::File, _offset: u64, _length: u64) {
     }
 }
 
+/// With [`read_directory_entry`], which shares its stream. wasmtime-wasi's own two double the time of a `find`.
 fn read_directory(mut store: Context, (handle,): (Handle,)) -> Answer<Resource<Entries>> {
     let table = &mut store.data_mut().table;
     let Descriptor::Dir(folder) = table.get(&handle)? else { return Ok((Err(ErrorCode::NotDirectory),)) };

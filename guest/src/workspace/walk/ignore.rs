@@ -1,10 +1,8 @@
 //! Which ignore files are in force in a folder: git's, and ripgrep's `.ignore`.
 
-use std::borrow::Borrow;
-use std::cell::OnceCell;
 use std::rc::Rc;
 
-use super::patterns::Patterns;
+use super::ignore_file::{Bytes, File, MOST_BYTES, Source, by_precedence, spare_root};
 use crate::imports::IgnoreFiles;
 use crate::text::printable;
 use crate::wasi::filesystem::types::{Descriptor, ErrorCode};
@@ -12,11 +10,7 @@ use crate::workspace::fs::place::status_in;
 use crate::workspace::paths::within;
 use crate::workspace::{Kind, Place, Reader, normalize};
 
-const MOST_BYTES: usize = 16 << 20;
 const NAMED: [(Source, &str); 2] = [(Source::Ignore, ".ignore"), (Source::Gitignore, ".gitignore")];
-
-/// A name that only a pattern which covers everything matches.
-pub const ANY_NAME: &str = "\u{1}";
 
 #[derive(Clone)]
 pub struct Rules {
@@ -25,27 +19,6 @@ pub struct Rules {
     /// In order of precedence: by source, then the deepest first.
     files: Rc<[Rc<File>]>,
 }
-
-#[derive(Clone, Copy, PartialEq)]
-enum Source {
-    Ignore,
-    Gitignore,
-    Exclude,
-    Global,
-}
-
-struct File {
-    source: Source,
-    /// A path from the root is one from this file's folder once it loses `depth` bytes and gains `prefix`.
-    depth: usize,
-    prefix: String,
-    /// The error names a file that cannot be used.
-    text: Result<String, String>,
-    /// Parsed on first use, since a file is often read only to see whether it has changed.
-    patterns: OnceCell<Patterns>,
-}
-
-type Bytes = Result<Vec<u8>, ErrorCode>;
 
 impl Rules {
     /// The rules outside a root, which ignore nothing. Unless they are `obeyed`, none are ever added.
@@ -101,7 +74,7 @@ impl Rules {
             let repository = self.repository(root, folder);
             let is_top = repository.is_some();
             let here = named.into_iter().flatten().chain(repository.into_iter().flatten());
-            files.extend(here.map(|file| File { prefix: format!("{}/", &path[slash + 1..]), ..file }));
+            files.extend(here.map(|file| file.above(&path[slash + 1..])));
             if is_top {
                 return spare_root(files, &path[slash + 1..]);
             }
@@ -147,61 +120,9 @@ impl Rules {
 
 impl PartialEq for Rules {
     fn eq(&self, other: &Rules) -> bool {
-        let same = |(a, b): (&Rc<File>, &Rc<File>)| {
-            Rc::ptr_eq(a, b) || (a.source, a.depth, &a.prefix, &a.text) == (b.source, b.depth, &b.prefix, &b.text)
-        };
-        self.files.len() == other.files.len() && self.files.iter().zip(&*other.files).all(same)
+        self.files.len() == other.files.len()
+            && self.files.iter().zip(&*other.files).all(|(a, b)| Rc::ptr_eq(a, b) || a == b)
     }
-}
-
-impl File {
-    /// Absent if there is no such file.
-    fn new(source: Source, bytes: Bytes, name: impl FnOnce() -> String) -> Option<File> {
-        let text = match bytes {
-            Ok(bytes) if bytes.len() <= MOST_BYTES => Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned()),
-            Ok(_) => Err(format!("{} (over {} MiB)", name(), MOST_BYTES >> 20)),
-            Err(ErrorCode::NoEntry | ErrorCode::NotDirectory | ErrorCode::IsDirectory) => return None,
-            Err(ErrorCode::Loop) => Err(format!("{} (a link, which git does not follow)", name())),
-            Err(_) => Err(format!("{} (unreadable)", name())),
-        };
-        Some(File { source, depth: 0, prefix: String::new(), text, patterns: OnceCell::new() })
-    }
-
-    fn patterns(&self) -> &Patterns {
-        self.patterns.get_or_init(|| Patterns::parse(self.text.as_deref().unwrap_or_default()))
-    }
-
-    fn verdict(&self, path: &str, is_folder: bool) -> Option<bool> {
-        match &self.prefix[..] {
-            "" => self.patterns().verdict(&path[self.depth..], is_folder),
-            prefix => self.patterns().verdict(&[prefix, path].concat(), is_folder),
-        }
-    }
-}
-
-/// Puts files that have the deepest first in their order of precedence.
-fn by_precedence<F: Borrow<File>>(files: &[F]) -> impl Iterator<Item = &F> {
-    let sources = [Source::Ignore, Source::Gitignore, Source::Exclude, Source::Global];
-    sources.into_iter().flat_map(move |source| files.iter().filter(move |&file| file.borrow().source == source))
-}
-
-/// If these files from above hide the root, which lies at `root` in their repository, drops the patterns that do.
-fn spare_root(mut files: Vec<File>, root: &str) -> Vec<File> {
-    let inside = format!("{root}/{ANY_NAME}");
-    let folders: Vec<&str> = inside.match_indices('/').map(|(slash, _)| &inside[..slash]).chain([&*inside]).collect();
-    let lost = |file: &File| root.len() + 1 - file.prefix.len();
-    let hide = |folder: &&str| {
-        by_precedence(&files).find_map(|file| file.patterns().verdict(folder.get(lost(file)..)?, true)).unwrap_or(false)
-    };
-    // `data/*` hides the folder `data`, unless something in it is taken back.
-    let spared = usize::from(files.iter().any(|file| file.patterns().take_any_back()));
-    if folders[..folders.len() - spared].iter().any(hide) {
-        for file in &mut files {
-            let folders: Vec<&str> = folders.iter().filter_map(|folder| folder.get(lost(file)..)).collect();
-            file.patterns = file.patterns().sparing(&folders).into();
-        }
-    }
-    files
 }
 
 fn read_in(folder: &Descriptor, path: &str) -> Bytes {
