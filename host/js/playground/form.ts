@@ -21,7 +21,7 @@ export interface Field {
 /** The names, in any dialect, of the strings that can span lines. */
 const TEXT = /text|content|source|patch|(_str|string)$/i;
 /** How many of a list item's fields show even when they are empty. */
-const MAIN_FIELDS = 3;
+const MAIN_FIELDS = 4;
 
 function field(name: string, schema: Schema, initial: unknown, required: boolean): Field {
   if (schema.type === "object") return objectField(schema, initial ?? {}, MAIN_FIELDS);

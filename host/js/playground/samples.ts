@@ -76,7 +76,9 @@ export interface Example extends Call {
 
 const edit = (path: string, old_text: string, new_text: string, more?: object) => ({ tool: "edit", args: { path, old_text, new_text, ...more }, path });
 
-const [board, main, , readme] = ["timber/src/board.js", "timber/src/main.js", "timber/cutlist.py", "timber/README.md"];
+const [board, main, cutlist, readme] = ["timber/src/board.js", "timber/src/main.js", "timber/cutlist.py", "timber/README.md"];
+
+const rename = { glob: "timber/src/*.js", old_text: "cost", new_text: "price", replace_all: true, whole_word: true };
 
 const patch = `*** Begin Patch
 *** Update File: ${readme}
@@ -93,6 +95,10 @@ export const examples: Example[] = [
   { title: "Two matches: refused", ...edit(main, "thickness", "depth") },
   { title: "A near miss, explained", ...edit("timber/Makefile", "test:\n    node --test", "test:\n    node --test --watch") },
   { title: "CRLF and BOM are kept", ...edit("timber/settings.ini", "waste = 10", "waste = 15\nround = up") },
+  { title: "An outline", tool: "read", args: { path: cutlist, outline: true }, path: cutlist },
+  { title: "Broken syntax is noted", ...edit(cutlist, "    boards = []\n", "    boards = []\n      waste = 0\n") },
+  { title: "A rename across files", tool: "multi_edit", args: { edits: [rename] }, path: main },
+  { title: "A bad replace, undone", first: edit(readme, "s", "th", { replace_all: true }), tool: "undo", args: {}, path: readme },
   { title: "A search", tool: "grep", args: { pattern: "cost|price", context: 1 }, path: board },
   { title: "A path outside: refused", tool: "read", args: { path: "../secrets.txt" }, path: readme },
   { title: "A Codex patch", dialect: "codex", tool: "apply_patch", args: { patch }, path: readme },

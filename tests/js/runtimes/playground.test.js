@@ -17,6 +17,10 @@ const examples = {
   "Two matches: refused": [/2 (times|places|matches)/, 0],
   "A near miss, explained": [/tab/, 0],
   "CRLF and BOM are kept": [/edited timber\/settings\.ini/, 1],
+  "An outline": [/6-16 class Board/, 0],
+  "Broken syntax is noted": [/cutlist\.py no longer parses: line 21/, 1],
+  "A rename across files": [/board\.js[^]*main\.js/, 2],
+  "A bad replace, undone": [/README\.md/, 1],
   "A search": [/timber\/src\/board\.js:7:/, 0],
   "A path outside: refused": [/outside/, 0],
   "A Codex patch": [/woods\.md/, 2],
@@ -24,11 +28,13 @@ const examples = {
 
 /** Each gets a first visit. */
 const visits = {
-  async "runs an edit, colours its diff and undoes it"({ page, press, texts }) {
+  async "runs an edit, colours its diff and undoes it"({ page, press, texts, shown }) {
     await press("#call", "Run");
     assert.deepEqual([await texts(".removed mark"), await texts(".added mark")], [["1400"], ["1550"]]);
     const colour = (selector) => page.locator(selector).evaluate((line) => getComputedStyle(line).backgroundColor);
     assert.notEqual(await colour(".added"), await colour(".removed"));
+    await press("main", "Undo");
+    assert.match(await shown(), /oak: 1400/);
   },
 
   async "has examples that do what they say, and that reset and overwrite nothing"({ page, add, press, reply, run, shown, texts }) {
