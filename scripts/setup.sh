@@ -76,7 +76,9 @@ copy_dependencies() {
     mkdir -p "$1"
     for built in release guest; do
         [[ -d $target/$built ]] || continue
-        tar -cf - --format pax --exclude '*drawknife*' --exclude incremental --exclude examples -C "$target" $built | tar -xf - -C "$1"
+        # Status 1 means that a build changed something meanwhile, which cargo will notice and build again.
+        { tar -cf - --format pax --exclude '*drawknife*' --exclude incremental --exclude examples -C "$target" $built || (($? == 1)); } |
+            tar -xf - -C "$1"
     done
     [[ ! -d $target/aids ]] || cp -a "$target/aids" "$1"
 }
