@@ -20,7 +20,7 @@ def note_on_new(server: Server, name: str, text: str) -> str | None:
     (server.folder / name).unlink()
     # A read lets the server see that the file is gone.
     server.call("read", path=name)
-    return next(iter(re.findall(r"does not parse: .*", reply)), None)
+    return next(iter(re.findall(r"does not parse: .*(?=\])", reply)), None)
 
 
 def false_notes(server: Server, files: list[Path]) -> str:
