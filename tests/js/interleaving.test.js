@@ -77,6 +77,7 @@ test("an outside change is never overwritten, by a save or by its undo", async (
 test("a file made private while its new content is staged stays private", async () => {
   const hide = (workspace) => fs.chmodSync(`${workspace}/f`, 0o600);
   await atEachStep({ f: "a\n" }, "edit", swap("f", "a", "b"), hide, ({ workspace, before, at }) => {
-    if (before.filter((call) => call === "imitate").length < 2) assert.equal(fs.statSync(`${workspace}/f`).mode & 0o777, 0o600, at);
+    // Only the last look comes after the sync.
+    if (!before.includes("sync") || before.at(-1) === "sync") assert.equal(fs.statSync(`${workspace}/f`).mode & 0o777, 0o600, at);
   });
 });

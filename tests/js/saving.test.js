@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import test from "node:test";
+import { setTimeout } from "node:timers/promises";
 import { lay, scratch, snapshot } from "./support/disk.js";
 import { linked, WORK } from "./support/saves.js";
 import { differences } from "./support/scenario.js";
@@ -86,6 +87,22 @@ check("a change that keeps the size and time stops an edit", edit("f"), {
   says: changed,
   after: { f: "X" },
 });
+for (const [clock, changedNs] of [["stands still", () => 10n ** 18n], ["has moved on", (status) => status.changedNs]]) {
+  for (const moment of ["createPrivate", "sync"]) {
+    test(`a change of the same size and time, before ${moment}, is found where the clock ${clock}`, async () => {
+      const workspace = scratch({ f: "1" });
+      backdate("f")(workspace);
+      // So that the change falls in a later tick.
+      await setTimeout(20);
+      const tools = watched(workspace, {}, (call, values, proceed) => {
+        if (call === moment) sneak("f")(workspace);
+        const result = proceed(...values);
+        return call === "status" ? { ...result, changedNs: changedNs(result) } : result;
+      });
+      assert.match((await tools.call(...edit("f"))).text, changed);
+    });
+  }
+}
 check("a change that keeps the size and time stops a delete", patch("Delete File: f", "Add File: n\n+2"), {
   files: { f: "1" },
   events: [[/^sync/, sneak("f")]],

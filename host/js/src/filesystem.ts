@@ -13,6 +13,8 @@ export interface Status {
   links: bigint;
   size: bigint;
   modifiedNs: bigint;
+  /** When its bytes or its mode last changed. */
+  changedNs?: bigint;
   device: bigint;
   inode: bigint;
 }

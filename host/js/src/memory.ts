@@ -113,10 +113,10 @@ export class Memory implements Filesystem {
 
   rename(from: string, to: string): void {
     const file = asFile(this.#find(from));
-    const { folder, name, item } = this.#place(to);
+    const { item } = this.#place(to);
     if (item === file) return;
-    if (item) asFile(item).links--;
-    folder.set(name, file);
+    if (item) this.unlink(to);
+    this.#add(to, file);
     this.#remove(from);
   }
 

@@ -11,11 +11,12 @@ const PLAIN_NAME = /^[^./\0][^/\0]*$/;
 const datetime = (ns: bigint) =>
   ns < 0n ? undefined : { seconds: ns / 1_000_000_000n, nanoseconds: Number(ns % 1_000_000_000n) };
 
-const describe = ({ type, links, size, modifiedNs }: Status): wasi.DescriptorStat => ({
+const describe = ({ type, links, size, modifiedNs, changedNs = -1n }: Status): wasi.DescriptorStat => ({
   type,
   linkCount: links,
   size,
   dataModificationTimestamp: datetime(modifiedNs),
+  statusChangeTimestamp: datetime(changedNs),
 });
 
 class DirectoryEntryStream {

@@ -148,9 +148,12 @@ impl Instance {
         self.store.data().limits.bytes
     }
 
-    /// Does what could wait until a call's reply was out.
+    /// Does what could wait until a call's reply was out, and need not hold up the next.
     pub fn tidy(&mut self) {
-        self.store.data_mut().kept.clear();
+        let kept = std::mem::take(&mut self.store.data_mut().kept);
+        if !kept.is_empty() {
+            spawn(|| drop(kept));
+        }
     }
 }
 

@@ -18,40 +18,49 @@ use crate::refusal::{PathProblem, Refusal};
 impl Staged<'_> {
     /// Gives what the reply must tell.
     pub fn apply(self, lease: &mut Lease) -> Result<Vec<Note>, Refusal> {
-        self.sync(lease)?;
-        if self.needs_record() {
-            // A failure is better found before the first step.
-            for old in self.planned.iter().filter_map(|planned| planned.old) {
-                old.check_status().and(lease.keep_alive())?;
-            }
-            let steps = self.describe(lease)?;
-            let anchor = lease.held[0].clone();
-            let landed = record::write(lease, &steps)
-                .and_then(|()| self.take_steps(lease))
-                .and_then(|()| record::settle(lease, &anchor, &steps));
-            match landed {
-                Err(cause) if lease.is_unsettled => return Err(take_back(lease, steps, cause)),
-                landed => landed?,
-            }
-            // Whoever took the turn over before the record went may be taking it all back.
-            if is_lost(lease) {
-                let unrestored = steps.iter().map(|step| step.place.shown()).collect();
-                return Err(Refusal::NotUndone { cause: anchor.0.parent().failed(BUSY).into(), unrestored });
-            }
-            lease.is_unsettled = false;
-        } else {
-            lease.check()?;
-            self.take_steps(lease)?;
-        }
-        Ok(self.notes)
+        if self.needs_record() { self.apply_recorded(lease) } else { self.apply_alone(lease) }.map(|()| self.notes)
     }
 
-    fn take_steps(&self, lease: &mut Lease) -> Result<(), Refusal> {
+    fn apply_alone(&self, lease: &mut Lease) -> Result<(), Refusal> {
+        // Whoever takes the turn over after this clears the staged file first.
+        lease.check()?;
+        // The bytes are compared while the disk is busy, if the file's times can vouch for them afterwards.
+        let old = self.planned.first().filter(|planned| planned.imitates).and_then(|planned| planned.old);
+        let compared = old.zip(self.open.first()).filter(|(old, (_, new))| old.is_older_than(new));
+        compared.map_or(Ok(()), |(old, _)| old.check_bytes())?;
+        self.sync(lease)?;
+        self.take_steps(lease, compared.is_some())
+    }
+
+    fn apply_recorded(&self, lease: &mut Lease) -> Result<(), Refusal> {
+        self.sync(lease)?;
+        // A failure is better found before the first step.
+        for old in self.planned.iter().filter_map(|planned| planned.old) {
+            old.check_status().and(lease.keep_alive())?;
+        }
+        let (steps, anchor) = (self.describe(lease)?, lease.held[0].clone());
+        let landed = record::write(lease, &steps)
+            .and_then(|()| self.take_steps(lease, false))
+            .and_then(|()| record::settle(lease, &anchor, &steps));
+        match landed {
+            Err(cause) if lease.is_unsettled => return Err(take_back(lease, steps, cause)),
+            landed => landed?,
+        }
+        // Whoever took the turn over before the record went may be taking it all back.
+        if is_lost(lease) {
+            let unrestored = steps.iter().map(|step| step.place.shown()).collect();
+            return Err(Refusal::NotUndone { cause: anchor.0.parent().failed(BUSY).into(), unrestored });
+        }
+        lease.is_unsettled = false;
+        Ok(())
+    }
+
+    fn take_steps(&self, lease: &mut Lease, is_compared: bool) -> Result<(), Refusal> {
         lease.keep_alive()?;
         lease.system.forbid_interruption();
         for planned in &self.planned {
             let step = &planned.step;
-            self.check(lease, planned)?;
+            self.check(lease, planned, is_compared)?;
             lease.renew()?;
             // A file of ours is missing if our turn was taken over.
             step.apply().map_err(|error| lease.check().err().unwrap_or_else(|| step.place.failed(error)))?;
@@ -65,7 +74,12 @@ impl Staged<'_> {
     }
 
     /// The last look at what a step replaces.
-    fn check(&self, lease: &mut Lease, Planned { step, old, imitates, .. }: &Planned) -> Result<(), Refusal> {
+    fn check(
+        &self,
+        lease: &mut Lease,
+        Planned { step, old, imitates, .. }: &Planned,
+        is_compared: bool,
+    ) -> Result<(), Refusal> {
         let (system, failed) = (lease.system, |error| step.place.failed(error));
         let is_ours = |identity| step.action != Action::Overwrite && self.overwritten.contains(identity);
         let Some(old) = old.filter(|old| !is_ours(&old.identity)) else { return Ok(()) };
@@ -75,6 +89,9 @@ impl Staged<'_> {
                 old.place.open_to_change().map_err(failed)?;
             }
             wait_for_writers(lease, &old.place)?;
+            if is_compared && old.is_untouched()? {
+                return Ok(());
+            }
             old.check_bytes()?;
         }
         if *imitates && system.0.is_some() {

@@ -1,7 +1,8 @@
 //! What a path held when a change was worked out, and the checks that it is still so.
 
 use crate::refusal::{PathProblem, Refusal};
-use crate::wasi::filesystem::types::{Descriptor, DescriptorFlags, ErrorCode, OpenFlags};
+use crate::wasi::filesystem::types::{Descriptor, DescriptorFlags, DescriptorStat, ErrorCode, OpenFlags};
+use crate::workspace::fs::place::nanoseconds;
 use crate::workspace::{Kind, Place, Reader, Status};
 
 pub struct Original {
@@ -9,6 +10,8 @@ pub struct Original {
     pub status: Status,
     /// Equal for two names of one file.
     pub identity: u128,
+    /// When its bytes or its mode last changed. No program can set this time.
+    changed: Option<u128>,
     /// Only the start, unless it [is whole](Original::is_whole).
     pub bytes: Vec<u8>,
 }
@@ -16,18 +19,24 @@ pub struct Original {
 impl Original {
     /// A file, link or folder, without its bytes. Absent if nothing is there.
     pub fn glance(place: &Place) -> Result<Option<Original>, Refusal> {
-        let Some(status) = place.status().map_err(|error| place.failed(error))? else { return Ok(None) };
+        let Some(stat) = place.stat().map_err(|error| place.failed(error))? else { return Ok(None) };
         let identity = place.identity().map_err(|error| place.failed(error))?;
-        Ok(Some(Original { place: place.clone(), status, identity, bytes: Vec::new() }))
+        Ok(Some(Original {
+            place: place.clone(),
+            changed: changed(&stat),
+            status: stat.into(),
+            identity,
+            bytes: Vec::new(),
+        }))
     }
 
     /// A file, with up to `cap` of its bytes.
     pub fn load(place: &Place, cap: usize) -> Result<Original, Refusal> {
-        let changed = || place.refuse(PathProblem::ChangedMeanwhile);
-        let mut file = Original::glance(place)?.filter(Original::is_file).ok_or_else(changed)?;
+        let refusal = || place.refuse(PathProblem::ChangedMeanwhile);
+        let mut file = Original::glance(place)?.filter(Original::is_file).ok_or_else(refusal)?;
         let size = file.status.size;
         file.bytes = Reader::new(file.open()?).take_bytes(size, cap).map_err(|error| place.unreadable(error))?;
-        if file.bytes.len() as u64 == size.min(cap as u64) { Ok(file) } else { Err(changed()) }
+        if file.bytes.len() as u64 == size.min(cap as u64) { Ok(file) } else { Err(refusal()) }
     }
 
     pub fn is_file(&self) -> bool {
@@ -57,7 +66,24 @@ impl Original {
         self.check(Original::glance(&self.place)?.is_some_and(|now| key(&now) == key(self)))
     }
 
+    /// Whether the filesystem's clock had moved on from this file's last change when it stamped `later`.
+    /// From then on, any change to the file shows in its times.
+    pub(super) fn is_older_than(&self, later: &Descriptor) -> bool {
+        let now = later.stat().ok().and_then(|stat| changed(&stat));
+        self.changed.is_some() && now > self.changed.max(self.status.modified)
+    }
+
+    /// Whether not even its times have changed.
+    pub(super) fn is_untouched(&self) -> Result<bool, Refusal> {
+        let key = |file: &Original| (file.identity, file.status, file.changed);
+        Ok(Original::glance(&self.place)?.is_some_and(|now| key(&now) == key(self)))
+    }
+
     fn check(&self, is_same: bool) -> Result<(), Refusal> {
         if is_same { Ok(()) } else { Err(self.place.refuse(PathProblem::ChangedMeanwhile)) }
     }
+}
+
+fn changed(stat: &DescriptorStat) -> Option<u128> {
+    stat.status_change_timestamp.map(nanoseconds)
 }

@@ -38,7 +38,7 @@ pub struct Staged<'a> {
     pub overwritten: BTreeSet<u128>,
     pub notes: Vec<Note>,
     /// The latest files, not yet synced. Closed once they are in place, they tell watchers that they were written.
-    open: Vec<(Place, Descriptor)>,
+    pub open: Vec<(Place, Descriptor)>,
 }
 
 impl Staged<'_> {

@@ -114,6 +114,11 @@ impl Place {
         status_in(&self.root.folder, self.for_wasi())
     }
 
+    /// All that WASI tells of it.
+    pub(in crate::workspace) fn stat(&self) -> Result<Option<DescriptorStat>, ErrorCode> {
+        stat_in(&self.root.folder, self.for_wasi())
+    }
+
     pub(in crate::workspace) fn mark(&self) -> Result<Option<Mark>, ErrorCode> {
         Ok(self.status()?.map(Status::mark))
     }
@@ -179,8 +184,12 @@ impl Place {
 }
 
 pub(in crate::workspace) fn status_in(folder: &Descriptor, path: &str) -> Result<Option<Status>, ErrorCode> {
+    Ok(stat_in(folder, path)?.map(Status::from))
+}
+
+fn stat_in(folder: &Descriptor, path: &str) -> Result<Option<DescriptorStat>, ErrorCode> {
     match folder.stat_at(NO_FOLLOW, path) {
-        Ok(stat) => Ok(Some(stat.into())),
+        Ok(stat) => Ok(Some(stat)),
         Err(ErrorCode::NoEntry | ErrorCode::NotDirectory) => Ok(None),
         Err(error) => Err(error),
     }

@@ -26,8 +26,8 @@ function typeOf(item: fs.BigIntStats | fs.Dirent<string | Buffer>): Status["type
 }
 
 function statusOf(stats: fs.BigIntStats): Status {
-  const { nlink: links, size, mtimeNs: modifiedNs, dev: device, ino: inode } = stats;
-  return { type: typeOf(stats), links, size, modifiedNs, device, inode };
+  const { nlink: links, size, mtimeNs: modifiedNs, ctimeNs: changedNs, dev: device, ino: inode } = stats;
+  return { type: typeOf(stats), links, size, modifiedNs, changedNs, device, inode };
 }
 
 /** The same as the drawknife command gives, since the two share a history. */
