@@ -47,7 +47,9 @@ fn lines(scratch: &Scratch, folder: &Path, program: &str, arguments: &[&str]) ->
     String::from_utf8(output.stdout).unwrap().split_terminator('\0').map(String::from).collect()
 }
 
-fn generate(rng: &mut Rng) -> Scratch {
+/// ripgrep does not read a submodule's exclusions, and anchors global rules elsewhere than git does. A layout that
+/// `suits_ripgrep` has neither.
+fn generate(rng: &mut Rng, suits_ripgrep: bool) -> Scratch {
     let scratch = Scratch::new(json!({"../main/.keep": ""}));
     let git = |folder: &Path, arguments: &[&str]| lines(&scratch, folder, "git", arguments);
     let rules = |rng: &mut Rng| {
@@ -59,7 +61,7 @@ fn generate(rng: &mut Rng) -> Scratch {
 
     let (config, global) =
         rng.choice([("", "../.config/git/ignore"), ("[core]\n\texcludesFile = ~/mine\n", "../mine")]).unwrap();
-    scratch.lay(&json!({"../.gitconfig": format!("{config}[user]\nname = test\nemail = test@example.com\n"), global: rules(rng)}));
+    scratch.lay(&json!({"../.gitconfig": format!("{config}[user]\nname = test\nemail = test@example.com\n"), global: if suits_ripgrep { "*.log\n".into() } else { rules(rng) }}));
     let main = scratch.path("../main");
     git(&main, &["init"]);
     git(&main, &["commit", "--allow-empty", "--message=first"]);
@@ -74,7 +76,7 @@ fn generate(rng: &mut Rng) -> Scratch {
             }
             1 => {
                 git(&top, &["init", "--separate-git-dir", apart.to_str().unwrap()]);
-                fs::write(apart.join("info/exclude"), rules(rng)).unwrap();
+                fs::write(apart.join("info/exclude"), if suits_ripgrep { String::new() } else { rules(rng) }).unwrap();
             }
             _ => {
                 git(&top, &["init"]);
@@ -105,7 +107,8 @@ fn unignored(scratch: &Scratch, top: &Path) -> Vec<PathBuf> {
 fn searches_see_what_git_and_ripgrep_see() {
     for seed in 0..25 {
         let rng = &mut Rng::with_seed(seed);
-        let scratch = generate(rng);
+        let suits_ripgrep = seed % 2 == 0;
+        let scratch = generate(rng, suits_ripgrep);
         let files = unignored(&scratch, &scratch.ws);
         let inner: Vec<&Path> = rng.choose_multiple(&files, 3).into_iter().map(|file| file.parent().unwrap()).collect();
         for workspace in inner.into_iter().chain([&*scratch.ws]) {
@@ -117,12 +120,11 @@ fn searches_see_what_git_and_ripgrep_see() {
             let found = reply.lines().filter(|line| !line.ends_with('/') && !line.starts_with('[')).map(String::from);
             assert_eq!(found.collect::<BTreeSet<_>>(), expected, "seed {seed}, in {}", workspace.display());
         }
-        let theirs =
-            lines(&scratch, &scratch.ws, "rg", &["--no-config", "--files", "--null", "--hidden", "--glob=!.git"]);
-        let theirs: BTreeSet<PathBuf> = theirs.iter().map(|path| scratch.ws.join(path)).collect();
-        println!(
-            "RG {seed} {:?}",
-            theirs.symmetric_difference(&files.iter().cloned().collect()).take(3).collect::<Vec<_>>()
-        );
+        if suits_ripgrep {
+            let theirs =
+                lines(&scratch, &scratch.ws, "rg", &["--no-config", "--files", "--null", "--hidden", "--glob=!.git"]);
+            let theirs: BTreeSet<PathBuf> = theirs.iter().map(|path| scratch.ws.join(path)).collect();
+            assert_eq!(theirs, files.into_iter().collect(), "seed {seed}");
+        }
     }
 }
