@@ -27,6 +27,7 @@ mod call;
 mod confine;
 mod conversation;
 mod export;
+mod grants;
 mod options;
 mod printable;
 mod queue;

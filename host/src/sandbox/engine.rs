@@ -79,6 +79,9 @@ pub fn explain_address_limit(error: wasmtime::Error) -> wasmtime::Error {
     // One for files, one for parsers, one for the index and one a core for a search, with room for threads.
     let instances = 3 + std::thread::available_parallelism().map_or(1, |cores| cores.get().min(8));
     let (allowed, needed) = (limit / 1024, instances * 4_400_000);
+    if allowed >= needed as u64 {
+        return error;
+    }
     error.context(format!(
         "`ulimit -v` is {allowed}, but drawknife reserves address space (not memory) and needs {needed} or unlimited"
     ))
