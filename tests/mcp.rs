@@ -234,7 +234,7 @@ fn a_request_over_64_mb_is_answered_in_bounded_memory() {
 #[test]
 fn a_flood_waits_for_its_reader() {
     const CALLS: usize = 6000;
-    let scratch = Scratch::new(json!({"f": format!("{}\n", "x".repeat(999)).repeat(45)}));
+    let scratch = Scratch::new(json!({"f": format!("{}\n", "x".repeat(999)).repeat(25)}));
     let mut server = Mcp::command(&[], &scratch.ws).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
     let (mut input, output) = (server.stdin.take().unwrap(), server.stdout.take().unwrap());
     let lines: String = (0..CALLS).map(|id| call_line(id, "read", json!({"path": "f"})) + "\n").collect();
@@ -249,7 +249,7 @@ fn a_flood_waits_for_its_reader() {
     });
     assert!(!writer.is_finished(), "the server took every request while no reply was read");
     assert_eq!(
-        BufReader::new(output).lines().take(CALLS).filter(|line| line.as_ref().unwrap().len() > 45_000).count(),
+        BufReader::new(output).lines().take(CALLS).filter(|line| line.as_ref().unwrap().len() > 25_000).count(),
         CALLS
     );
     drop(writer.join().unwrap().unwrap());
