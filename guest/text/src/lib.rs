@@ -30,6 +30,8 @@ use wide::u8x32;
 
 pub use printable::{printable, printable_lines};
 
+use unicode_normalization::char::decompose_canonical;
+
 pub const BOM: &[u8] = b"\xEF\xBB\xBF";
 
 /// Where the text begins: after the BOM, if there is one.
@@ -76,6 +78,14 @@ fn is_continuation(byte: u8) -> bool {
 /// The start of a caller's text, made fit to quote.
 pub fn clip(text: &str, width: usize) -> String {
     printable(&excerpt(text.as_bytes(), 0, width))
+}
+
+/// A name as a filesystem that ignores case and Unicode form sees it.
+pub fn fold_name(name: &str) -> String {
+    let mut folded = String::with_capacity(name.len());
+    // `nfd()` would link the compatibility tables too.
+    name.chars().for_each(|c| decompose_canonical(c, |part| folded.extend(part.to_lowercase())));
+    folded
 }
 
 /// `1 line`, `2 lines`.

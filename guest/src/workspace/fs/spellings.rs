@@ -2,9 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use unicode_normalization::UnicodeNormalization;
-
 use super::Place;
+use crate::text::fold_name;
 
 /// The places met so far, by their folded paths.
 #[derive(Default)]
@@ -30,7 +29,7 @@ impl Spellings {
 
 fn fold(place: &Place) -> String {
     let path = place.absolute();
-    if path.is_ascii() { path.to_ascii_lowercase() } else { path.nfd().flat_map(char::to_lowercase).collect() }
+    if path.is_ascii() { path.to_ascii_lowercase() } else { fold_name(&path) }
 }
 
 fn is_same(a: &Place, b: &Place) -> bool {

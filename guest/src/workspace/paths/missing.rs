@@ -1,7 +1,6 @@
 //! What a path that does not exist may have meant.
 
-use unicode_normalization::UnicodeNormalization;
-
+use crate::text::fold_name;
 use crate::workspace::walk::{self, Next};
 use crate::workspace::{Kind, Place, Workspace};
 
@@ -17,7 +16,7 @@ pub fn suggestions(workspace: &Workspace, place: &Place) -> Vec<String> {
 
 /// Names that differ from the first missing one only in case, Unicode form or kind of space.
 fn respelled(place: &Place) -> Vec<Place> {
-    let fold = |name: &str| name.nfd().flat_map(char::to_lowercase).filter(|c| !c.is_whitespace()).collect::<String>();
+    let fold = |name: &str| fold_name(name).replace(char::is_whitespace, "");
     let mut missing = place.clone();
     while !missing.path.is_empty() && missing.parent().status() == Ok(None) {
         missing = missing.parent();
