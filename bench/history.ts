@@ -20,7 +20,7 @@ async function measure(folder: string, history: "on" | "off", budgetMs: number):
   let server = await start();
   const timed = async (tool: string, args: Args) => {
     const { ms, text, isError } = await server.call(tool, args);
-    if (isError || text.includes("cannot")) throw new Error(`${tool} replied: ${text}`);
+    if (isError || /cannot (be undone|bring back)/.test(text)) throw new Error(`${tool} replied: ${text}`);
     return ms;
   };
   const bash = (command: string) => timed("bash", { command, timeout: 100 });

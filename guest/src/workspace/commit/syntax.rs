@@ -25,7 +25,9 @@ impl Workspace {
             let (Some(aids), New::File { content: Content::Bytes(new), .. }) = (self.imports.aids, &change.new) else {
                 continue;
             };
-            if !has_parser(change.place.name()) || new.len() > MOST_BYTES {
+            // Only an undo gives a mode, and what it brings back is not new.
+            let is_restored = matches!(change.new, New::File { mode: Some(_), like: None, .. });
+            if is_restored || !has_parser(change.place.name()) || new.len() > MOST_BYTES {
                 continue;
             }
             let now = monotonic_clock::now();
