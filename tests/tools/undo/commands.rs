@@ -173,6 +173,20 @@ fn two_servers_share_one_copy_of_the_tree_and_undo_only_their_own() {
 }
 
 #[test]
+fn a_command_that_takes_permissions_away_is_undone_without_privileges() {
+    let project = Project::new(json!({"d/f": "a\n", "d/e/g": "b\n"}));
+    let (before, without) = (project.files.snapshot(), "-dac_override,-dac_read_search,-fowner");
+    let setpriv = ["setpriv", "--bounding-set", without, "--inh-caps", without];
+    let mut mcp = project.serve_through(if rustix::process::getuid().is_root() { &setpriv } else { &[] }, &[]);
+    for command in ["chmod -R a-w d", "chmod 000 d/f", "mkdir -p x/y; touch x/y/z; chmod 555 x/y x"] {
+        bash(&mut mcp, command);
+        ok(undo(&mut mcp));
+        project.files.assert_changes(&before, &json!({}));
+        assert_eq!([project.files.mode("d"), project.files.mode("d/e")], [0o755; 2]);
+    }
+}
+
+#[test]
 fn a_second_workspace_is_covered() {
     let project = Project::new(json!({"../second/f": "a\n", "inner/g": "b\n", ".gitignore": "inner\n"}));
     let [second, inner] = ["../second", "inner"].map(|name| project.files.path(name).to_str().unwrap().to_owned());

@@ -5,8 +5,13 @@ use super::record::Record;
 use super::reverse::{Reverser, Verdict};
 use crate::change::{Cause, NoUndo, Why};
 use crate::refusal::Refusal;
-use crate::workspace::Workspace;
 use crate::workspace::commit::ChangeSet;
+use crate::workspace::{Place, Workspace};
+
+const WRITABLE: u32 = 0o200;
+
+/// The folders that a change left read-only, with their modes. Nothing in them can be restored until that is lifted.
+type Shut = Vec<(Place, u32)>;
 
 pub struct Undone {
     pub id: u32,
@@ -21,7 +26,7 @@ pub struct Undone {
 
 impl Workspace {
     pub fn undo(&mut self, id: Option<u32>) -> Result<Undone, Refusal> {
-        let (mut undone, changes) = self.consult(false, |history, workspace| {
+        let (mut undone, changes, shut) = self.consult(false, |history, workspace| {
             let record = history.choose(id)?;
             history.cause.undoes = Some(record.id);
             history.reverse(workspace, record)
@@ -34,7 +39,14 @@ impl Workspace {
                 return Err(NoUndo::Uncovered { id: undone.id, uncovered: undone.uncovered }.into());
             }
         } else {
-            self.commit(changes)?;
+            let staging = self.imports.store.ok_or(NoUndo::Off)?.staging;
+            let set_modes = |more| {
+                for (folder, mode) in &shut {
+                    let _ = folder.open_folder().and_then(|folder| (staging.set_mode)(&folder, mode | more));
+                }
+            };
+            set_modes(WRITABLE);
+            self.commit(changes).inspect_err(|_| set_modes(0))?;
         }
         undone.own_id = self.history.as_ref().and_then(|history| history.log.last_written);
         Ok(undone)
@@ -42,7 +54,7 @@ impl Workspace {
 }
 
 impl History {
-    fn reverse(&mut self, workspace: &mut Workspace, record: Record) -> Result<(Undone, ChangeSet), Refusal> {
+    fn reverse(&mut self, workspace: &mut Workspace, record: Record) -> Result<(Undone, ChangeSet, Shut), Refusal> {
         let (id, entry, reach) = (record.id, &record.entry, &mut self.log.reach);
         let outside = |path: &str| NoUndo::Outside { id, path: path.into() };
         entry.repositories.iter().try_for_each(|path| reach.revive(self.log.store, path).map_err(|_| outside(path)))?;
@@ -53,10 +65,13 @@ impl History {
         let mut lease = workspace.lease(places.iter().map(|(_, place)| place))?;
         let mut reverser = Reverser::new(self.log.store, &record, &places);
         let (mut changes, mut taken, mut changed_since) = (Vec::new(), Vec::new(), Vec::new());
+        let mut shut = Shut::new();
         for (step, place) in places {
             lease.keep_alive()?;
             match reverser.step(step, place)? {
                 Verdict::Reverse(change) => {
+                    let mode = step.after.mode().filter(|mode| step.after.is_folder() && mode & WRITABLE == 0);
+                    shut.extend(mode.map(|mode| (change.place.clone(), mode)));
                     changes.push(change);
                     taken.push(step);
                 }
@@ -84,6 +99,6 @@ impl History {
             uncovered,
             own_id: None,
         };
-        Ok((undone, ChangeSet { changes, lease }))
+        Ok((undone, ChangeSet { changes, lease }, shut))
     }
 }
