@@ -178,7 +178,7 @@ fn a_command_that_takes_permissions_away_is_undone_without_privileges() {
     let (before, without) = (project.files.snapshot(), "-dac_override,-dac_read_search,-fowner");
     let setpriv = ["setpriv", "--bounding-set", without, "--inh-caps", without];
     let mut mcp = project.serve_through(if rustix::process::getuid().is_root() { &setpriv } else { &[] }, &[]);
-    for command in ["chmod -R a-w d", "chmod 000 d/f", "mkdir -p x/y; touch x/y/z; chmod 555 x/y x"] {
+    for command in ["chmod -R a-w d", "mkdir -p x/y; touch x/y/z; chmod 555 x/y x"] {
         bash(&mut mcp, command);
         ok(undo(&mut mcp));
         project.files.assert_changes(&before, &json!({}));

@@ -81,7 +81,6 @@ impl<'a> Reverser<'a> {
                 let content = content.map_err(|_| NoUndo::Flawed { id: self.record.id, flaw: Flaw::Damaged })?;
                 // Only a rewrite, which has no mode, is known to have gone to all the names that the file has.
                 let like = old.clone().filter(|old| old.is_file() && (old.status.links <= 1 || own_mode.is_none()));
-                let like = like.filter(|_| step.after.unkept() != Some(Why::Unreadable));
                 New::File { content, mode: if like.is_some() { mode } else { *own_mode }, like }
             }
         };
