@@ -23,15 +23,17 @@ for (const [revision, mode] of [
     t.after(async () => {
       await client.close();
       await rm(workspace, { recursive: true });
+      await rm(`${workspace}-state`, { recursive: true, force: true });
     });
     const errors = [];
     client.onerror = (error) => errors.push(error);
-    await client.connect(new StdioClientTransport({ command, args: ["mcp", "--workspace", workspace] }));
+    const env = { XDG_STATE_HOME: `${workspace}-state` };
+    await client.connect(new StdioClientTransport({ command, args: ["mcp", "--workspace", workspace], env }));
     assert.equal(client.getNegotiatedProtocolVersion(), revision);
     const call = (name, args, options) => client.callTool({ name, arguments: args }, options);
 
     const tools = new Map((await client.listTools()).tools.map((tool) => [tool.name, tool]));
-    assert.equal(tools.size, 9);
+    assert.equal(tools.size, 10);
     assert.equal(tools.get("read").annotations.readOnlyHint, true);
     assert.equal(tools.get("edit").annotations.destructiveHint, true);
 
