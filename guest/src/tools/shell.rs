@@ -13,10 +13,10 @@ const MOST_MS: f64 = 600_000.0;
 request! {
     pub struct Bash {
         command: String,
-        /// Seconds until it is killed, 600 at most
+        /// Seconds until it is killed, up to 600
         timeout: Option<f64>,
         cwd: Option<String>,
-        /// Start it as a job, as for a server
+        /// Start it as a job, for a server
         background: bool,
         /// Give it a terminal, for a REPL or prompts
         terminal: bool as everywhere,
@@ -42,7 +42,7 @@ request! {
         kill: bool,
         /// Show output from this line
         offset: Option<i64>,
-        /// A regex: reply as soon as new output matches
+        /// A regex to wait for in new output
         until: Option<String>,
         /// Keys to type: \n is Enter, \u0003 Ctrl-C
         input: Option<String>,
