@@ -12,7 +12,7 @@ import { imports } from "../../host/js/dist/wasi.js";
 import { lay, openDescriptors, repo, scratch, snapshot, textOf } from "./support/disk.js";
 import { watched } from "./support/watched.js";
 
-const preopen = (disk, readOnly) => imports(disk, readOnly)["wasi:filesystem/preopens"].getDirectories()[0][0];
+const preopen = (disk, readOnly) => imports(disk, { readOnly })["wasi:filesystem/preopens"].getDirectories()[0][0];
 const throwsCode = (action, code) => assert.throws(action, (thrown) => thrown === code, `${action} should fail with ${code}`);
 
 /** Every way to change something at `path`, as the guest would ask for it. */
