@@ -55,8 +55,8 @@ pub fn entries(folder: &Path) -> impl Iterator<Item = DirEntry> + use<> {
 
 /// A regular file of at most `limit` bytes, without waiting on a FIFO that was put in its place.
 pub fn read(path: &Path, limit: u64) -> Option<Vec<u8>> {
-    path.metadata().ok().filter(|found| found.is_file() && found.len() <= limit)?;
-    let mut bytes = Vec::new();
+    let found = path.metadata().ok().filter(|found| found.is_file() && found.len() <= limit)?;
+    let mut bytes = Vec::with_capacity(found.len() as usize);
     File::options()
         .read(true)
         .custom_flags(libc::O_NONBLOCK)
