@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use super::places::{entries, expand, history_folder, is_under, real};
+use super::places::{Resolver, entries, expand, history_folder, is_under, real};
 use crate::Options;
 
 /// Each store, with its private parts. One that lists none is private as a whole.
@@ -24,12 +24,16 @@ impl Hidden {
     pub fn find(options: &Options) -> Hidden {
         let named = [&options.workspaces[..], &options.allow_write, &options.allow_read].concat();
         let home = expand("$HOME").next().map(|home| real(&home)).unwrap_or_default();
-        let (mut paths, mut except) = (Vec::new(), named.clone());
+        let (mut paths, mut except, mut resolver) = (Vec::new(), named.clone(), Resolver::default());
         let stores: BTreeMap<&str, Vec<&str>> = serde_json::from_str(CREDENTIALS).expect("the list is valid");
         for (pattern, parts) in stores {
-            for store in expand(pattern).map(|store| real(&store)).filter(|store| !named.contains(store)) {
+            for store in expand(pattern) {
+                let store = resolver.real(&store);
+                if named.contains(&store) {
+                    continue;
+                }
                 if !parts.is_empty() {
-                    paths.extend(parts.iter().map(|part| real(&store.join(part))));
+                    paths.extend(parts.iter().map(|part| resolver.real(&store.join(part))));
                     continue;
                 }
                 for entry in entries(&store) {

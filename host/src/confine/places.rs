@@ -1,6 +1,8 @@
 //! Where a user's things lie, by the host's variables, and careful looks at them.
 
+use std::collections::HashMap;
 use std::env;
+use std::ffi::OsString;
 use std::fs::{DirEntry, File};
 use std::io::Read;
 use std::os::unix::fs::OpenOptionsExt;
@@ -37,11 +39,25 @@ pub fn expand(pattern: &str) -> impl Iterator<Item = PathBuf> {
 
 /// `path` with its links resolved, as far as it exists.
 pub fn real(path: &Path) -> PathBuf {
-    let resolved = path.ancestors().find(|above| above.exists()).and_then(|above| {
-        let rest = path.strip_prefix(above).ok()?;
-        Some(above.canonicalize().ok()?.components().chain(rest.components()).collect())
-    });
-    resolved.unwrap_or_else(|| path.to_owned())
+    Resolver::default().real(path)
+}
+
+/// Looks only once at the folders that many paths share.
+#[derive(Default)]
+pub struct Resolver(HashMap<OsString, PathBuf>);
+
+impl Resolver {
+    pub fn real(&mut self, path: &Path) -> PathBuf {
+        if let Some(real) = self.0.get(path.as_os_str()) {
+            return real.clone();
+        }
+        let real = match path.parent().zip(path.file_name()).filter(|_| !path.is_symlink()) {
+            Some((parent, name)) => self.real(parent).join(name),
+            None => path.canonicalize().unwrap_or_else(|_| path.to_owned()),
+        };
+        self.0.insert(path.into(), real.clone());
+        real
+    }
 }
 
 pub fn is_under(path: &Path, folders: &[PathBuf]) -> bool {

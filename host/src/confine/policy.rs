@@ -1,6 +1,6 @@
 //! What a confined command may do, as data. Each system enforces it in its own way.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 use std::ffi::OsStr;
 use std::fs::DirBuilder;
 use std::os::unix::fs::DirBuilderExt;
@@ -57,12 +57,12 @@ impl Policy {
     }
 
     /// The folders in which a new or lost entry may call for a new policy, or for new rules.
-    pub fn depends_on(&self) -> BTreeSet<PathBuf> {
+    pub fn depends_on(&self) -> HashSet<PathBuf> {
         let stores: Vec<_> = stores::all().collect();
         let paths = [&self.hidden.paths, &self.read_only, &stores].into_iter().flatten();
         let above = paths.flat_map(|path| path.ancestors().skip(1)).map(Path::to_owned);
         let with_exceptions = self.hidden.paths.iter().filter(|path| path.ends_with(".ssh")).cloned();
-        above.chain(with_exceptions).chain(cache::users()).collect::<BTreeSet<_>>()
+        above.chain(with_exceptions).chain(cache::users()).collect()
     }
 }
 

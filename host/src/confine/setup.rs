@@ -1,13 +1,15 @@
 //! A policy made ready for use, and whether it still fits the disk.
 
 use std::ffi::{OsStr, OsString};
-use std::os::unix::fs::MetadataExt;
+use std::fs::{DirEntry, Metadata};
+use std::os::unix::fs::{DirEntryExt, MetadataExt};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use super::cache;
 use super::env::Variables;
 use super::notes::Unconfinable;
+use super::places::entries;
 use super::policy::Policy;
 use super::stores::Words;
 use super::system::Restrictions;
@@ -22,9 +24,9 @@ pub struct Setup {
     cache: Option<PathBuf>,
     with_stores: bool,
     programs: OsString,
-    /// No folder that the policy depends on has changed since.
     since: SystemTime,
-    depends_on: Vec<PathBuf>,
+    /// The folders that the policy depends on, and what they held just after `since`.
+    listings: Vec<(PathBuf, Listing)>,
     /// A grant is tied to the folder that was there, not to its name.
     granted: Vec<(PathBuf, Option<u64>)>,
 }
@@ -35,20 +37,12 @@ impl Setup {
         let with_stores = options.bash != Bash::Strict;
         let cache = cache::prepare(with_stores);
         let policy = Policy::new(options, programs, cache.as_deref());
+        let folders = policy.depends_on().into_iter().filter(|folder| folder.is_dir());
+        let listings = folders.map(|folder| (folder.clone(), listing(&folder, &policy))).collect();
         let restrictions = Restrictions::new(&policy).map_err(Unconfinable)?;
-        let depends_on = policy.depends_on().into_iter().filter(|folder| folder.is_dir()).collect();
         let granted = policy.writable.iter().filter(|path| !path.starts_with("/dev"));
         let granted = granted.map(|path| (path.clone(), inode(path))).collect();
-        Ok(Setup {
-            policy,
-            restrictions,
-            cache,
-            with_stores,
-            programs: programs.to_owned(),
-            since,
-            depends_on,
-            granted,
-        })
+        Ok(Setup { policy, restrictions, cache, with_stores, programs: programs.to_owned(), since, listings, granted })
     }
 
     /// Points tools at folders that they may write in.
@@ -75,12 +69,30 @@ impl Setup {
 
     /// Takes some tens of `stat` calls, where a new setup takes over a thousand system calls.
     pub fn is_current(&self, programs: &OsStr) -> bool {
-        let changed =
-            |found: std::fs::Metadata| UNIX_EPOCH + Duration::new(found.ctime() as u64, found.ctime_nsec() as u32);
+        let changed = |found: Metadata| UNIX_EPOCH + Duration::new(found.ctime() as u64, found.ctime_nsec() as u32);
+        let is_untouched = |folder: &Path| folder.metadata().is_ok_and(|found| changed(found) < self.since);
         self.programs == programs
-            && self.depends_on.iter().all(|folder| folder.metadata().is_ok_and(|found| changed(found) < self.since))
+            && self.listings.iter().all(|(folder, old)| is_untouched(folder) || listing(folder, &self.policy) == *old)
             && self.granted.iter().all(|(path, old)| inode(path) == *old)
     }
+}
+
+/// Each entry's name and inode, and a link's target.
+type Listing = Vec<(OsString, u64, Option<PathBuf>)>;
+
+/// No rule is tied to a hidden file, so it may be replaced, as agents do with theirs all the time.
+fn listing(folder: &Path, policy: &Policy) -> Listing {
+    let hidden = policy.hidden.paths.iter().filter(|path| path.parent() == Some(folder));
+    let hidden: Vec<_> = hidden.filter_map(|path| path.file_name()).collect();
+    let describe = |entry: DirEntry| {
+        let name = entry.file_name();
+        let inode = if hidden.contains(&&*name) { 0 } else { entry.ino() };
+        let link = entry.file_type().is_ok_and(|kind| kind.is_symlink()).then(|| entry.path());
+        (name, inode, link.and_then(|link| link.read_link().ok()))
+    };
+    let mut listing: Listing = entries(folder).map(describe).collect();
+    listing.sort_unstable();
+    listing
 }
 
 fn inode(path: &Path) -> Option<u64> {

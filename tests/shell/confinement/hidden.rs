@@ -107,6 +107,9 @@ fn what_appears_between_commands_is_sorted_rightly() {
         scratch.lay(&json!({format!("../home/{name}"): "text"}));
         assert_eq!(!run(&mut mcp, &format!("cat ~/{name}")).is_error, readable, "{name}");
     }
+    scratch.lay(&json!({"../saved": "new"}));
+    std::fs::rename(scratch.path("../saved"), scratch.path("../home/.gitconfig")).unwrap();
+    assert_eq!(ok(run(&mut mcp, "cat ~/.gitconfig")), "new");
 }
 
 #[test]

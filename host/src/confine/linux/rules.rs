@@ -3,7 +3,7 @@
 //! Landlock only grants, and a grant holds for all that lies beneath. So a path is left out of a
 //! folder by granting each of its siblings, and each sibling of the folders on the way to it.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 use std::fs::File;
 use std::os::fd::OwnedFd;
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
@@ -47,7 +47,7 @@ fn build(policy: &Policy, unreadable: &[PathBuf], unwritable: &[PathBuf]) -> Res
 
 fn rules(roots: &[PathBuf], holes: &[PathBuf], access: BitFlags<AccessFs>) -> impl Iterator<Item = PathBeneath<File>> {
     // A rule is tied to an inode, and a second mount can show one of these under another name.
-    let closed: BTreeSet<_> = holes.iter().flat_map(|hole| hole.ancestors()).collect();
+    let closed: HashSet<_> = holes.iter().flat_map(|hole| hole.ancestors()).collect();
     let closed: Vec<_> = closed.iter().filter_map(|path| path.metadata().ok()).map(|it| (it.dev(), it.ino())).collect();
     roots.iter().flat_map(|root| without(root, holes)).filter_map(move |path| {
         let file = File::options().read(true).custom_flags(libc::O_PATH | libc::O_NOFOLLOW).open(&path).ok()?;
@@ -69,7 +69,7 @@ pub fn without(root: &Path, holes: &[PathBuf]) -> Vec<PathBuf> {
         return Vec::new();
     }
     // The way to a hole may lead through a folder that cannot be listed.
-    let on_the_way = holes.iter().filter_map(|hole| hole.ancestors().find(|above| above.parent() == Some(root)));
-    let children: BTreeSet<_> = entries(root).map(|entry| entry.path()).chain(on_the_way.map(Path::to_owned)).collect();
-    children.iter().flat_map(|child| without(child, &holes)).collect()
+    let ways: HashSet<_> = holes.iter().filter_map(|hole| hole.strip_prefix(root).ok()?.iter().next()).collect();
+    let beside = entries(root).filter(|entry| !ways.contains(&*entry.file_name())).map(|entry| entry.path());
+    beside.chain(ways.iter().flat_map(|way| without(&root.join(way), &holes))).collect()
 }
