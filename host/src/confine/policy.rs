@@ -49,7 +49,7 @@ impl Policy {
             writable.extend(repository);
         }
         // Only what exists can be kept from a command that may write around it.
-        if let Some(history) = history_folder().filter(|folder| is_under(&real(folder), &writable)) {
+        if let Some(history) = history_folder().filter(|folder| options.history && is_under(&real(folder), &writable)) {
             let _ = DirBuilder::new().recursive(true).mode(0o700).create(history);
         }
         writable.extend(DEVICES.map(|device| Path::new("/dev").join(device)));

@@ -9,7 +9,7 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use super::cache;
 use super::env::Variables;
 use super::notes::Unconfinable;
-use super::places::entries;
+use super::places::{entries, is_under};
 use super::policy::Policy;
 use super::stores::Words;
 use super::system::Restrictions;
@@ -81,8 +81,10 @@ impl Setup {
 type Listing = Vec<(OsString, u64, Option<PathBuf>)>;
 
 /// No rule is tied to a hidden file, so it may be replaced, as agents do with theirs all the time.
+/// In a writable folder its cover is, and a shell that was started ahead would lose that.
 fn listing(folder: &Path, policy: &Policy) -> Listing {
     let hidden = policy.hidden.paths.iter().filter(|path| path.parent() == Some(folder));
+    let hidden = hidden.filter(|path| !is_under(path, &policy.writable));
     let hidden: Vec<_> = hidden.filter_map(|path| path.file_name()).collect();
     let describe = |entry: DirEntry| {
         let name = entry.file_name();

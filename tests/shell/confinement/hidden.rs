@@ -68,6 +68,9 @@ fn they_are_hidden_inside_a_workspace_too_which_stays_writable() {
     let mut mcp = Mcp::connect(at_home(&scratch, &[]).env("HOME", &scratch.ws));
     assert_hidden(&mut mcp);
     assert_eq!(ok(run(&mut mcp, "mkdir new; echo text > f; mv f new; cat new/f")), "text");
+    scratch.lay(&json!({"../saved": "made-up"}));
+    std::fs::rename(scratch.path("../saved"), scratch.path(".netrc")).unwrap();
+    refused(run(&mut mcp, "cat .netrc"));
     assert_eq!(scratch.read(HISTORY), "made-up");
 }
 
