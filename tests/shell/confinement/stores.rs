@@ -21,7 +21,7 @@ fn cargo_fetches_and_builds_a_dependency() {
         "{GIT}; PATH='{toolchain}':$PATH; cd seven; git init -q; git add .; git commit -qm first; cd ../app
         cargo add -q seven --git file://$OLDPWD; cargo run -q"
     );
-    assert_eq!(ok(run(&mut Mcp::connect(&mut at_home(&scratch, &["--history", "off"])), &command)), "7");
+    assert_eq!(ok(run(&mut Mcp::connect(at_home(&scratch, &[]).args(["--history", "off"])), &command)), "7");
     assert!(scratch.path("../home/.cargo/git/db").is_dir());
 }
 

@@ -55,7 +55,7 @@ fn strict_reaches_only_this_one() {
 #[test]
 fn strict_lets_one_command_serve_another_and_writes_in_no_store() {
     let scratch = Scratch::new(json!({"../home/.cargo/registry/f": ""}));
-    let mut mcp = Mcp::connect(at_home(&scratch, &[]).args(["--bash", "strict"]));
+    let mut mcp = Mcp::connect(at_home(&scratch, &[]).args(["--bash", "strict", "--history", "off"]));
     let serve = "s = create_server(('127.0.0.1', 0)); print(s.getsockname()[1], flush=True); s.accept()[0].send(b'up')";
     ok(mcp.call(
         "bash",
