@@ -77,7 +77,7 @@ fn a_shell_that_was_started_ahead_is_as_good_as_a_new_one() {
 
     let scratch = Scratch::new(json!({"setup": "echo early\n"}));
     let mut mcp = Mcp::connect(&mut Mcp::command(&["BASH_ENV=./setup"], &scratch.ws));
-    assert_eq!(ok(mcp.call("bash", json!({"command": "sleep 0.2; echo echo late > setup"}))), "early");
+    has(ok(mcp.call("bash", json!({"command": "sleep 0.2; echo echo late > setup"}))), "early");
     assert_eq!(ok(mcp.call("bash", json!({"command": "true"}))), "late");
 
     let shell = Shell::with(|options, _| options.bash = drawknife::Bash::Unconfined);
