@@ -188,3 +188,58 @@ fn a_change_is_cancelled_without_losing_what_was_read() {
     assert_eq!((scratch.read("d/f"), scratch.path(WORK).exists()), ("1\n".into(), false));
     ok(api.call("write", json!({"path": "a", "content": "2\n"})));
 }
+
+/// A server that is stopped in an edit of `d/f`, with its two marks in place.
+fn stopped_with_marks(scratch: &Scratch) -> (Mcp, u64) {
+    let mut mcp = Mcp::open(&scratch.ws, &[]);
+    let is_marked = || scratch.path(&format!("d/{WORK}")).is_symlink();
+    loop {
+        // The save waits a second for this writer.
+        let _writer = fs::File::options().append(true).open(scratch.path("d/f")).unwrap();
+        let id = mcp.start("edit", json!({"path": "d/f", "old_text": "1", "new_text": "2"}));
+        spin_until(is_marked);
+        signal(&mcp, Signal::STOP);
+        waitid(WaitId::Pid(Pid::from_child(&mcp.process)), WaitIdOptions::STOPPED).unwrap();
+        if is_marked() {
+            return (mcp, id);
+        }
+        signal(&mcp, Signal::CONT);
+        refused(mcp.finish(id));
+    }
+}
+
+#[test]
+fn the_next_call_clears_a_dead_holders_marks_and_no_live_ones() {
+    let scratch = Scratch::new(json!({"d/f": "1\n"}));
+    let before = scratch.snapshot();
+    let (mut first, _) = stopped_with_marks(&scratch);
+    let mut next = Mcp::open(&scratch.ws, &[]);
+    assert_eq!(ok(next.call("read", json!({"path": "d/f"}))), "1|1");
+    assert!(scratch.path(WORK).is_symlink());
+    first.process.kill().unwrap();
+    first.process.wait().unwrap();
+    assert!(ok(next.call("read", json!({"path": "d/f"}))).starts_with('['), "the reply tells of it");
+    assert_eq!(scratch.snapshot(), before);
+}
+
+#[test]
+fn a_holder_whose_mark_was_taken_over_changes_nothing() {
+    let scratch = Scratch::new(json!({"d/f": "1\n"}));
+    let (mut first, id) = stopped_with_marks(&scratch);
+    fs::remove_file(scratch.path(WORK)).unwrap();
+    scratch.lay(&json!({WORK: {"symlink": "next.1/"}}));
+    signal(&first, Signal::CONT);
+    refused(first.finish(id));
+    assert_eq!(scratch.read("d/f"), "1\n");
+    assert!(scratch.path(WORK).is_symlink() && !scratch.path(&format!("d/{WORK}")).is_symlink());
+}
+
+#[test]
+fn marks_and_work_folders_take_turns() {
+    let scratch = Scratch::new(json!({"d/f": marks(400)}));
+    let writers = ["on", "off"].map(|history| {
+        let mut mcp = Mcp::open(&scratch.ws, &["--history", history]);
+        ("d/f", move |arguments| mcp.call("edit", arguments))
+    });
+    assert_no_edit_is_lost(&scratch, "d/f", writers);
+}

@@ -77,7 +77,7 @@ fn a_private_file_is_never_exposed() {
         for entry in fs::read_dir(&scratch.ws).unwrap().flatten() {
             if let Ok(status) = entry.metadata() {
                 saw_staging.fetch_or(entry.file_name() != "f", Ordering::Relaxed);
-                assert_eq!(status.mode() & 0o077, 0, "others may open {:?}", entry.file_name());
+                assert!(status.is_symlink() || status.mode() & 0o077 == 0, "others may open {:?}", entry.file_name());
             }
         }
     };
@@ -206,7 +206,7 @@ fn a_kill_leaves_the_old_or_the_new() {
         let mut mcp = Mcp::open(&scratch.ws, &[]);
         ok(mcp.call("read", json!({"path": "f"})));
         mcp.start("write", json!({"path": "f", "content": versions[1]}));
-        spin_until(|| staging.exists() || fs::metadata(scratch.path("f")).unwrap().mtime() != 0);
+        spin_until(|| staging.symlink_metadata().is_ok() || fs::metadata(scratch.path("f")).unwrap().mtime() != 0);
         thread::sleep(Duration::from_micros(round * 200));
         mcp.process.kill().unwrap();
         mcp.process.wait().unwrap();
@@ -221,7 +221,8 @@ fn a_kill_leaves_the_old_or_the_new() {
 fn a_same_size_change_during_a_save_survives() {
     let [text, _] = versions(90_000);
     let scratch = Scratch::new(json!({}));
-    let mut mcp = Mcp::open(&scratch.ws, &[]);
+    // With no history, the new file is staged in the work folder.
+    let mut mcp = Mcp::open(&scratch.ws, &["--history", "off"]);
     let staged = || {
         let files = fs::read_dir(scratch.path(WORK)).into_iter().flatten().flatten();
         files.filter_map(|file| Some(file.metadata().ok()?.len())).filter(|&size| size > 100).max().unwrap_or(0)
@@ -255,7 +256,7 @@ fn a_save_waits_for_a_program_that_is_writing_and_is_then_refused() {
     assert!(refused(edit(&mut mcp, "f", "one", "1")).contains("open for writing"));
 
     let id = mcp.start("edit", json!({"path": "f", "old_text": "one", "new_text": "1"}));
-    wait_until("the call has begun", || scratch.path(WORK).exists());
+    wait_until("the call has begun", || scratch.path(WORK).symlink_metadata().is_ok());
     formatter.write_all(b"two\n").unwrap();
     drop(formatter);
     ok(mcp.finish(id));

@@ -61,7 +61,7 @@ impl Staged<'_> {
         for planned in &self.planned {
             let step = &planned.step;
             self.check(lease, planned, is_compared)?;
-            lease.renew()?;
+            lease.renew().and_then(|()| lease.check_marks())?;
             // A file of ours is missing if our turn was taken over.
             step.apply().map_err(|error| lease.check().err().unwrap_or_else(|| step.place.failed(error)))?;
         }

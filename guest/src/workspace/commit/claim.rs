@@ -6,6 +6,7 @@
 use std::collections::BTreeMap;
 
 use super::Lease;
+use super::marks::Marks;
 use super::system::System;
 use super::turn::{MILLISECOND, Wait, forbids};
 use super::work_folder::WorkFolder;
@@ -43,9 +44,18 @@ impl Workspace {
         Ok(lease)
     }
 
+    /// The turn to change one file, which will most likely be renamed over.
+    pub(in crate::workspace) fn lease_alone(&mut self, file: &Place) -> Result<Lease, Refusal> {
+        let mut lease = Lease::new(System(self.imports.staging));
+        lease.marks = self.shelf().and_then(|shelf| Marks::take(lease.system, &lease.holder, &shelf, file));
+        if lease.marks.is_some() { Ok(lease) } else { self.lease([file]) }
+    }
+
     /// Comes before a file is read in order to be changed.
     pub(in crate::workspace) fn claim(&mut self, lease: &mut Lease, file: &Place) -> Result<(), Refusal> {
-        self.work_folder(lease, file)?;
+        if !lease.is_marked_for(file) {
+            self.work_folder(lease, file)?;
+        }
         // A rename would work all the same.
         lease.system.check_writable(file).map_err(|error| file.failed(error))?;
         wait_for_writers(lease, file)
@@ -53,6 +63,7 @@ impl Workspace {
 
     /// Where the files for a change to `place` go. With `false`, its own folder takes no new file.
     pub(super) fn work_folder(&mut self, lease: &mut Lease, place: &Place) -> Result<(WorkFolder, bool), Refusal> {
+        lease.marks = None;
         let mut find = || {
             let outer = self.hold(lease, &place.at(""))?;
             match self.hold(lease, &lasting_folder(lease, place)?)? {

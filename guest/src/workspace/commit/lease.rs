@@ -4,6 +4,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::marks::Marks;
 use super::system::{self, System, create};
 use super::turn::{BUSY, Found, MILLISECOND, Turn, Wait};
 use super::work_folder::{FOLDERS, LEASE, WorkFolder};
@@ -19,6 +20,8 @@ const RENEWAL: u64 = 1000 * MILLISECOND;
 pub struct Lease {
     pub(super) system: System,
     pub(super) holder: String,
+    /// The turn is held by these alone, until a work folder is needed.
+    pub(super) marks: Option<Marks>,
     /// The first is the anchor.
     pub(super) held: Vec<WorkFolder>,
     /// By absolute path, the work folder of each folder that is ready for a change, or why it has none.
@@ -40,7 +43,19 @@ impl Lease {
         let renewed = monotonic_clock::now();
         let holder = format!("{}.{:x}", system.caller(), nanoseconds(wall_clock::now()) as u64 ^ renewed << 20);
         let (held, ready, changing, hidden) = Default::default();
-        Lease { system, holder, held, ready, changing, is_unsettled: false, failure: None, hidden, listed: 0, renewed }
+        Lease {
+            system,
+            holder,
+            marks: None,
+            held,
+            ready,
+            changing,
+            is_unsettled: false,
+            failure: None,
+            hidden,
+            listed: 0,
+            renewed,
+        }
     }
 
     /// For each round of a long loop: keeps the lease from looking stale, and ends a call that was cancelled.
@@ -55,6 +70,14 @@ impl Lease {
     /// Refuses if a turn was taken over.
     pub(super) fn check(&self) -> Result<(), Refusal> {
         self.held.iter().try_for_each(|folder| self.check_in(folder))
+    }
+
+    pub(super) fn check_marks(&self) -> Result<(), Refusal> {
+        self.marks.as_ref().filter(|marks| !marks.are_ours()).map_or(Ok(()), |marks| Err(marks.file.failed(BUSY)))
+    }
+
+    pub(super) fn is_marked_for(&self, file: &Place) -> bool {
+        self.marks.as_ref().is_some_and(|marks| marks.file == *file)
     }
 
     pub(super) fn check_in(&self, folder: &WorkFolder) -> Result<(), Refusal> {

@@ -2,8 +2,8 @@
 //!
 //! A call takes a [`Lease`] on the work folders that it needs (`claim`, `turn`, `work_folder`), and
 //! works out a [`ChangeSet`]. That becomes staged files and steps (`stage`, `step`). One rename needs
-//! nothing more. Anything else is written down first (`record`), so that it can be taken back
-//! (`rollback`): at once if a step fails, or by the next call after a crash (`recovery`).
+//! nothing more, and may do without a work folder (`marks`). Anything else is written down first (`record`), so that
+//! it can be taken back (`rollback`): at once if a step fails, or by the next call after a crash (`recovery`).
 
 mod apply;
 mod change_set;
@@ -12,6 +12,7 @@ mod folders;
 mod hard_links;
 mod in_place;
 mod lease;
+mod marks;
 mod original;
 mod record;
 mod recovery;

@@ -6,6 +6,7 @@
 use std::collections::BTreeMap;
 
 use super::Lease;
+use super::marks;
 use super::record::Entry;
 use super::rollback::Rollback;
 use super::step::Step;
@@ -38,6 +39,11 @@ impl Workspace {
 
     /// Deals with what was found in a work folder whose turn is ours.
     pub(super) fn mend(&mut self, lease: &mut Lease, folder: &WorkFolder, found: Found) -> Result<(), ErrorCode> {
+        if let Some(target) = &found.mark
+            && let Ok(Some(beside)) = self.locate(folder, marks::folder_of(target))
+        {
+            marks::clear(&WorkFolder::of(&beside).0, target);
+        }
         let litter = litter(&found.names, lease);
         if litter.is_empty() && !found.took_over {
             return Ok(());

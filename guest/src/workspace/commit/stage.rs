@@ -77,6 +77,10 @@ impl<'a, 'w> Stage<'a, 'w> {
         changes: &'a [Change],
     ) -> Result<Staged<'a>, Refusal> {
         lease.changing.extend(changes.iter().map(|change| change.place.absolute()));
+        let is_marked = |change: &Change| lease.is_marked_for(&change.place) && change.like().is_some();
+        if !matches!(changes, [only] if is_marked(only)) {
+            lease.marks = None;
+        }
         let linked_elsewhere = workspace.linked_elsewhere(lease, changes.iter().filter_map(Change::like))?;
         let mut stage = Stage { workspace, lease, staged: Staged::default(), linked_elsewhere, stems: 0 };
         for folder in missing_folders(changes)? {
@@ -89,6 +93,9 @@ impl<'a, 'w> Stage<'a, 'w> {
             a.action.cmp(&b.action).then(if a.action == Action::RemoveFolder { by_path.reverse() } else { by_path })
         });
         if stage.staged.needs_record() {
+            if stage.lease.marks.take().is_some() {
+                return Stage::all(stage.workspace, stage.lease, changes);
+            }
             stage.keep_old_files()?;
         }
         Ok(stage.staged)
@@ -237,6 +244,9 @@ impl<'a, 'w> Stage<'a, 'w> {
 
     /// A new stem for the files of a step at `place`, and whether they can be renamed to it.
     fn stem(&mut self, place: &Place) -> Result<(Place, bool), Refusal> {
+        if let Some(marks) = &self.lease.marks {
+            return Ok((marks.stem.clone(), true));
+        }
         let (folder, is_beside) = self.workspace.work_folder(self.lease, place)?;
         self.lease.hide_from_git(&folder).map_err(|error| place.failed(error))?;
         self.stems += 1;

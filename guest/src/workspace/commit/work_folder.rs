@@ -85,7 +85,7 @@ impl WorkFolder {
     pub fn withdraw(&self, holder: &str) -> Result<(), ErrorCode> {
         self.file(holder, LEASE).remove()?;
         match self.0.remove_folder() {
-            Err(ErrorCode::NotEmpty | ErrorCode::Exist | ErrorCode::NoEntry) => Ok(()),
+            Err(ErrorCode::NotEmpty | ErrorCode::Exist | ErrorCode::NoEntry | ErrorCode::NotDirectory) => Ok(()),
             removed => removed,
         }
     }

@@ -51,6 +51,7 @@ impl<'w> Draft<'w> {
         paths: impl IntoIterator<Item = &'a str>,
     ) -> Result<Draft<'w>, Refusal> {
         let paths: std::collections::BTreeSet<_> = paths.into_iter().filter(|_| !workspace.read_only).collect();
+        let is_alone = paths.len() == 1;
         let found = paths.into_iter().filter_map(|path| workspace.resolve(path).ok());
         let files: Vec<_> = found
             .filter(|found| {
@@ -59,7 +60,12 @@ impl<'w> Draft<'w> {
                     && found.status.is_some_and(|status| status.kind == Kind::File)
             })
             .collect();
-        let lease = workspace.lease(files.iter().map(|found| &found.place))?;
+        let lease = match &files[..] {
+            [only] if is_alone && only.status.is_some_and(|status| status.links <= 1) => {
+                workspace.lease_alone(&only.place)
+            }
+            _ => workspace.lease(files.iter().map(|found| &found.place)),
+        }?;
         let (changes, states, by_identity, spellings, notes) = Default::default();
         Ok(Draft {
             workspace,

@@ -149,7 +149,10 @@ impl Place {
     }
 
     pub(in crate::workspace) fn read_link(&self) -> Result<String, ErrorCode> {
-        self.parent().open_folder()?.readlink_at(self.name())
+        match self.path.contains('/') {
+            true => self.parent().open_folder()?.readlink_at(self.name()),
+            false => self.root.folder.readlink_at(&self.path),
+        }
     }
 
     pub(in crate::workspace) fn make_folder(&self) -> Result<(), ErrorCode> {

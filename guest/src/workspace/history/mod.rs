@@ -27,8 +27,8 @@ use std::rc::Rc;
 pub use choose::{Difference, Summary};
 pub use restore::Undone;
 
-use super::Workspace;
 use super::fs::place::Root;
+use super::{Place, Workspace};
 use crate::change::{Cause, Kept};
 use crate::imports::Store;
 use crate::text::clip;
@@ -60,6 +60,11 @@ impl Workspace {
     /// Names the tool that the next change is made by.
     pub fn begin_call(&mut self, tool: &str) {
         self.history.iter_mut().for_each(|history| history.cause = Cause { tool: tool.into(), ..Cause::default() });
+    }
+
+    /// A private folder that git does not see. Absent if no history is kept.
+    pub(super) fn shelf(&mut self) -> Option<Place> {
+        Some(self.history.as_mut()?.log.shelf().ok()?.folder.clone())
     }
 
     pub fn begin_command(&mut self, number: u32, tool: &str, command: &str) {
