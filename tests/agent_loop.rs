@@ -92,7 +92,7 @@ fn a_whole_task_is_carried_out() {
     assert_eq!(body["model"], "scripted");
     assert!(["`edit`", "`write`"].iter().all(|tool| body["system"].as_str().unwrap().contains(tool)));
     let tools = body["tools"].as_array().unwrap();
-    assert!(tools.len() == 9 && tools.iter().all(|tool| tool["input_schema"]["type"] == "object"));
+    assert!(tools.len() == 10 && tools.iter().all(|tool| tool["input_schema"]["type"] == "object"));
 
     let messages = body["messages"].as_array().unwrap();
     assert_eq!((messages.len(), &messages[0]), (9, &json!({"role": "user", "content": "fix the test"})));
