@@ -11,7 +11,7 @@ async function runOnDisk(template) {
   lay(workspace, scenario.files ?? {});
   const { workspace: others = [], ...options } = optionsOf(scenario);
   const first = path.join(workspace, scenario.via ?? "");
-  const tools = await open({ ...options, workspace: [first, ...others], home: scenario.env?.HOME });
+  const tools = await open({ ...options, workspace: [first, ...others], home: scenario.env?.HOME ?? scratch() });
   await run(scenario, { tools, put: (files) => lay(workspace, files), snapshot: () => snapshot(workspace) });
 }
 
