@@ -1,21 +1,20 @@
-//! Leaner versions of the WASI calls that a search makes for every file, and a save for every byte.
+//! Leaner versions of the WASI calls that a search makes for every file.
 //!
 //! wasmtime-wasi serves all the rest, and every path of more than one name. Its own versions stat
-//! each entry of a folder and each file opened, zero a buffer for each read, and copy each write.
+//! each entry of a folder and each file opened, and zero a buffer for each read.
 
-use std::os::unix::fs::FileExt;
 use std::{fs, io};
 
 use rustix::buffer::spare_capacity;
 use rustix::fs::{AtFlags, FileType, Mode, OFlags};
 use rustix::io::{pread, retry_on_intr};
-use wasmtime::component::{Linker, Resource, ResourceType, WasmList};
+use wasmtime::component::{Linker, Resource, ResourceType};
 use wasmtime::{Result, StoreContextMut};
+use wasmtime_wasi::OpenMode;
 use wasmtime_wasi::filesystem::{Descriptor, Dir, File, WasiFilesystemView};
 use wasmtime_wasi::p2::bindings::sync::filesystem::types::{
     DescriptorFlags, DescriptorType, DirectoryEntry, ErrorCode, HostDescriptor, OpenFlags, PathFlags,
 };
-use wasmtime_wasi::{FsPerms, OpenMode};
 
 use super::{State, error_code, is_plain_name};
 
@@ -32,7 +31,6 @@ pub fn add_to_linker(linker: &mut Linker<State>) -> Result<()> {
     let mut types = linker.allow_shadowing(true).instance("wasi:filesystem/types@0.2.12")?;
     types.func_wrap("[method]descriptor.open-at", open_at)?;
     types.func_wrap("[method]descriptor.read", read)?;
-    types.func_wrap("[method]descriptor.write", write)?;
     types.func_wrap("[method]descriptor.read-directory", read_directory)?;
     types.func_wrap("[method]directory-entry-stream.read-directory-entry", read_directory_entry)?;
     types.resource("directory-entry-stream", ResourceType::host::<Entries>(), |mut store, entries| {
@@ -89,26 +87,6 @@ fn read(store: Context, (handle, length, offset): (Handle, u64, u64)) -> Answer<
     }
     bytes.truncate(length);
     Ok((Ok((bytes, false)),))
-}
-
-fn write(store: Context, (handle, bytes, offset): (Handle, WasmList<u8>, u64)) -> Answer<u64> {
-    Ok((match store.data().table.get(&handle)? {
-        Descriptor::File(file) if file.perms == FsPerms::ReadWrite => {
-            let written = file.file.write_at(bytes.as_le_slice(&store), offset).map_err(error_code);
-            written.map(|written| written as u64).inspect(|&length| begin_sync(&file.file, offset, length))
-        }
-        _ => Err(ErrorCode::NotPermitted),
-    },))
-}
-
-/// Every write is synced in the end. Starting the disk on a long one lets it work while the next is copied.
-fn begin_sync(_file: &fs::File, _offset: u64, _length: u64) {
-    #[cfg(target_os = "linux")]
-    if _length >= MOST_READ {
-        use std::os::fd::AsRawFd;
-        // SAFETY: the call touches no memory. It is only a hint; the sync reports any failure.
-        unsafe { libc::sync_file_range(_file.as_raw_fd(), _offset as _, _length as _, libc::SYNC_FILE_RANGE_WRITE) };
-    }
 }
 
 /// With [`read_directory_entry`], which shares its stream. wasmtime-wasi's own two double the time of a `find`.
