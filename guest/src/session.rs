@@ -34,6 +34,7 @@ pub struct Session {
 impl Session {
     /// The error says which setting is wrong.
     pub fn new(settings: &Settings, imports: Imports) -> Result<Session, String> {
+        set_room_aside();
         let dialect = dialects::named(settings.dialect.as_deref())?;
         let (mut workspace, tools) =
             (Workspace::new(settings, imports)?, dialect.offer(settings, imports.store.is_some())?);
@@ -133,6 +134,14 @@ impl Session {
             protocol::decode(arguments, &names).map_err(|bad| refuse(&Refusal::Argument(bad), &names, self.budget))?;
         Ok((names, args))
     }
+}
+
+/// Leaves a gap for small values. Otherwise one that lasts lands between a large file's old and new bytes, and the next
+/// edit finds neither hole big enough: edits of 9 MB then take 28 MB and not 19. WebAssembly gives no memory back.
+fn set_room_aside() {
+    let room = std::hint::black_box(Vec::<u8>::with_capacity(1 << 20));
+    std::hint::black_box(Vec::<u8>::with_capacity(1 << 17).leak());
+    drop(room);
 }
 
 fn refuse(refusal: &Refusal, names: &Names, budget: usize) -> String {

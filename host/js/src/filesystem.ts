@@ -71,8 +71,8 @@ export interface Filesystem {
   makeFolder(path: string): void;
   removeFolder(path: string): void;
   unlink(path: string): void;
-  rename(from: string, to: string): void;
-  /** `to` lies in `into`, which is of the same class. */
+  /** In these two, `to` lies in `into`, which is of the same class. */
+  rename(from: string, to: string, into: this): void;
   link(from: string, to: string, into: this): void;
   /** `inspect` in wit/store.wit. */
   inspect(path: string): Facts | undefined;
@@ -82,7 +82,7 @@ export interface Filesystem {
   createPrivate(path: string): OpenFile;
   makeLink(path: string, target: string): void;
   setMode(path: string, mode: number): void;
-  imitate(path: string, like: string): boolean;
+  imitate(path: string, like: string, likeIn: this): boolean;
   checkWritable(path: string): void;
   hasWriter(path: string): boolean;
   readonly caller: string;

@@ -111,12 +111,12 @@ export class Memory implements Filesystem {
     this.#remove(path);
   }
 
-  rename(from: string, to: string): void {
+  rename(from: string, to: string, into: Memory): void {
     const file = asFile(this.#find(from));
-    const { item } = this.#place(to);
+    const { item } = into.#place(to);
     if (item === file) return;
-    if (item) this.unlink(to);
-    this.#add(to, file);
+    if (item) into.unlink(to);
+    into.#add(to, file);
     this.#remove(from);
   }
 

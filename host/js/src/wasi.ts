@@ -118,7 +118,7 @@ class Descriptor {
   }
 
   renameAt(from: string, folder: Descriptor, to: string): void {
-    this.fs.rename(this.#toChange(from), folder.#toChange(to));
+    this.fs.rename(this.#toChange(from), folder.#toChange(to), folder.fs);
   }
 
   linkAt(_: wasi.PathFlags, from: string, folder: Descriptor, to: string): void {
@@ -143,7 +143,7 @@ class Descriptor {
   }
 
   imitate(like: Descriptor): boolean {
-    return this.fs.imitate(this.#toChange("."), like.path);
+    return this.fs.imitate(this.#toChange("."), like.path, like.fs);
   }
 
   checkWritable(name: string): void {

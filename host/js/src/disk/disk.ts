@@ -125,9 +125,9 @@ export class Disk implements Filesystem {
     system(() => fs.unlinkSync(this.fence.entry(path)));
   }
 
-  rename(from: string, to: string): void {
+  rename(from: string, to: string, into: Disk): void {
     system(() => {
-      const target = this.fence.entry(to);
+      const target = into.fence.entry(to);
       // Freeing a large file takes a while. Held open, it is freed by the close, on another thread.
       const isLarge = hasProc && (fs.lstatSync(target, { throwIfNoEntry: false })?.size ?? 0) > LARGE_BYTES;
       const replaced = isLarge ? fs.openSync(target, O_PATH | O_NOFOLLOW) : undefined;
@@ -182,8 +182,8 @@ export class Disk implements Filesystem {
     return isRunning(other);
   }
 
-  imitate(path: string, like: string): boolean {
-    return system(() => imitate(this.fence.entry(path), this.fence.entry(like)));
+  imitate(path: string, like: string, likeIn: Disk = this): boolean {
+    return system(() => imitate(this.fence.entry(path), likeIn.fence.entry(like)));
   }
 
   now(): number {
