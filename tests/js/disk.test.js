@@ -60,10 +60,10 @@ test("a staging file starts private, and stays so if it cannot take the mode", (
   const disk = new Disk([workspace]);
   t.mock.method(fs, "fchmodSync", () => assert.fail("not permitted"));
   disk.createPrivate(`${workspace}/new`).close();
-  assert.equal(disk.imitate(`${workspace}/new`, `${workspace}/f`), false);
+  assert.equal(disk.imitate(`${workspace}/new`, `${workspace}/f`, disk), false);
   assert.equal(fs.statSync(`${workspace}/new`).mode & 0o777, 0o600);
   throwsCode(() => disk.createPrivate(`${workspace}/new`), "exist");
-  throwsCode(() => disk.imitate(`${workspace}/new`, `${workspace}/gone`), "no-entry");
+  throwsCode(() => disk.imitate(`${workspace}/new`, `${workspace}/gone`, disk), "no-entry");
   disk.release();
   assert.deepEqual(fs.readdirSync(workspace).sort(), ["f", "new"]);
 });

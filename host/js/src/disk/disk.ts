@@ -182,7 +182,7 @@ export class Disk implements Filesystem {
     return isRunning(other);
   }
 
-  imitate(path: string, like: string, likeIn: Disk = this): boolean {
+  imitate(path: string, like: string, likeIn: Disk): boolean {
     return system(() => imitate(this.fence.entry(path), likeIn.fence.entry(like)));
   }
 
