@@ -41,24 +41,25 @@ export function isRunning(other: string): boolean | undefined {
 
 const identity = ({ dev, ino }: fs.BigIntStats) => `${dev}:${ino}`;
 const version = (file: fs.BigIntStats) => `${identity(file)}:${file.mtimeNs}`;
+/** The versions that we wrote. A file may be written among the history, and then renamed into a workspace. */
+const own = new Set<string>();
 
 /**
  * Node can only look through every process's descriptors, which takes milliseconds. So it does that
  * for a file that another program has just written to, and once for all the files of a call.
  */
 export class Writers {
-  #own = new Set<string>();
   #open?: Set<string>;
 
   constructor(private readonly roots: readonly string[]) {}
 
   wrote(file: fs.BigIntStats): void {
-    if (this.#own.size === MOST_OWN) this.#own.clear();
-    this.#own.add(version(file));
+    if (own.size === MOST_OWN) own.clear();
+    own.add(version(file));
   }
 
   has(file: fs.BigIntStats): boolean {
-    if (!hasProc || Date.now() - Number(file.mtimeMs) > QUIET_MS || this.#own.has(version(file))) return false;
+    if (!hasProc || Date.now() - Number(file.mtimeMs) > QUIET_MS || own.has(version(file))) return false;
     return (this.#open ??= this.#scan()).has(identity(file));
   }
 
