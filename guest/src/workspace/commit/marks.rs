@@ -2,7 +2,7 @@
 //!
 //! A link takes the work folder's name, in the workspace and beside the file, and the new file is staged among the
 //! history, which git does not see. The link leads to `HOLDER/FOLDER`: who has the turn, and where the second link is.
-//! This spares making, syncing and freeing a folder or two: an edit of 20 KB takes 0.75 ms and not 1.2.
+//! With work folders to make, sync and free, an edit of 20 KB takes 35% longer, and 65% in a subfolder.
 
 use super::step::{self, NEW};
 use super::system::System;
