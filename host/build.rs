@@ -70,7 +70,8 @@ fn compile(target: &Path, profile: &str, selection: &[&str]) -> Result<PathBuf> 
     // The outer cargo holds the lock on its own folder. Every outer profile shares this one.
     let target = target.join(profile);
     // Panic locations would otherwise carry the builder's home folder into every package.
-    let crates = env::var("CARGO_HOME").unwrap_or_else(|_| "/.cargo".into());
+    let usual = || env::home_dir().unwrap_or_default().join(".cargo").display().to_string();
+    let crates = env::var("CARGO_HOME").unwrap_or_else(|_| usual());
     let status = Command::new(env::var("CARGO")?)
         .args(["build", "--locked", "--profile", profile])
         .args(selection)
